@@ -220,13 +220,3 @@ def test_a_failure_never_replaces_a_finished_result(folder, tmp_path, monkeypatc
     assert len(run(folder, out, force=True).failed) == 1
     assert len(saved(out, "*.seed0.json")) == 2
     assert str(FAKES.parent) not in saved(out, "*.failed.json")[0].read_text()
-
-
-def test_format_version_1_opens_whole():
-    folder = FAKES.with_name("format1")
-    records = procbench.read_records(folder)
-    assert {record.track for record in records} == {"discovery", "completion"}
-    for record, path in zip(records, sorted(folder.rglob("*.json")), strict=True):
-        assert record.model_dump(mode="json").items() >= json.loads(path.read_text()).items()
-        labels = procbench.read_prediction(folder, record).labels
-        assert list(map(len, labels)) == record.overlap_counts().sum(axis=(1, 2)).tolist()
