@@ -16,7 +16,7 @@ import timm
 import torch
 
 from perf.common import Line, best_of
-from procbench.machine import peak_memory_mb
+from procbench.execution.machine import peak_memory_mb
 from procbench_datasets.video.backbones import Timm
 from procbench_datasets.video.extraction import extract_folder
 from procbench_datasets.video.rows import BATCH_ROWS

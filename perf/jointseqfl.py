@@ -13,7 +13,7 @@ from hmmlearn.hmm import GaussianHMM
 import procbench
 from perf.common import Line, at_most, best_of, speedup
 from perf.generate import procel_task
-from procbench.seeds import derive_rng
+from procbench.contracts.seeds import derive_rng
 from procbench_methods.jointseqfl.hmm import FastGaussianHMM, fit_state_model, starting_point
 from procbench_methods.jointseqfl.method import JointSeqFL
 from procbench_methods.jointseqfl.selection import StateModel, select_states

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import procbench
-from procbench.conformance import check_method
+from procbench.api.check import check_method
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -8,77 +8,78 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from procbench.adapter import Adapter as Adapter
-    from procbench.api import run as run
-    from procbench.arrays import BACKGROUND as BACKGROUND
-    from procbench.arrays import Floats as Floats
-    from procbench.arrays import Ints as Ints
-    from procbench.cache import cache_folder as cache_folder
-    from procbench.cache import cached as cached
-    from procbench.data import Caption as Caption
-    from procbench.data import Dataset as Dataset
-    from procbench.data import Task as Task
-    from procbench.data import Video as Video
+    from procbench.api.discover import discover as discover
+    from procbench.api.run import run as run
+    from procbench.api.score import score as score
+    from procbench.cache.files import atomic_write as atomic_write
+    from procbench.cache.steps import cache_folder as cache_folder
+    from procbench.cache.steps import cached as cached
+    from procbench.contracts.arrays import BACKGROUND as BACKGROUND
+    from procbench.contracts.arrays import Floats as Floats
+    from procbench.contracts.arrays import Ints as Ints
+    from procbench.contracts.data import Caption as Caption
+    from procbench.contracts.data import Dataset as Dataset
+    from procbench.contracts.data import Task as Task
+    from procbench.contracts.data import Video as Video
+    from procbench.contracts.dataset import Adapter as Adapter
+    from procbench.contracts.extractor import Extractor as Extractor
+    from procbench.contracts.method import Completion as Completion
+    from procbench.contracts.method import CompletionMethod as CompletionMethod
+    from procbench.contracts.method import CompletionTask as CompletionTask
+    from procbench.contracts.method import Discovery as Discovery
+    from procbench.contracts.method import DiscoveryMethod as DiscoveryMethod
+    from procbench.contracts.method import DiscoveryTask as DiscoveryTask
+    from procbench.contracts.method import Epoch as Epoch
+    from procbench.contracts.method import PartialSummary as PartialSummary
+    from procbench.contracts.options import parse_pairs as parse_pairs
+    from procbench.contracts.source import Source as Source
+    from procbench.contracts.specs import CommandSpec as CommandSpec
+    from procbench.contracts.specs import DatasetSpec as DatasetSpec
+    from procbench.contracts.specs import ExtractorSpec as ExtractorSpec
+    from procbench.contracts.specs import MethodSpec as MethodSpec
+    from procbench.contracts.specs import MetricSpec as MetricSpec
+    from procbench.contracts.specs import SuiteSpec as SuiteSpec
+    from procbench.contracts.specs import hookimpl as hookimpl
     from procbench.errors import InputError as InputError
     from procbench.errors import MethodError as MethodError
-    from procbench.extractor import Extractor as Extractor
-    from procbench.files import atomic_write as atomic_write
-    from procbench.fingerprints import fingerprint as fingerprint
-    from procbench.loading import data_folder as data_folder
-    from procbench.loading import load_dataset as load_dataset
-    from procbench.method import Completion as Completion
-    from procbench.method import CompletionMethod as CompletionMethod
-    from procbench.method import CompletionTask as CompletionTask
-    from procbench.method import Discovery as Discovery
-    from procbench.method import DiscoveryMethod as DiscoveryMethod
-    from procbench.method import DiscoveryTask as DiscoveryTask
-    from procbench.method import Epoch as Epoch
-    from procbench.method import PartialSummary as PartialSummary
-    from procbench.options import parse_pairs as parse_pairs
-    from procbench.predictions import Prediction as Prediction
-    from procbench.records import Record as Record
-    from procbench.registry import available as available
-    from procbench.registry import find as find
-    from procbench.scoring import score as score
-    from procbench.single import discover as discover
-    from procbench.source import Source as Source
-    from procbench.specs import CommandSpec as CommandSpec
-    from procbench.specs import DatasetSpec as DatasetSpec
-    from procbench.specs import ExtractorSpec as ExtractorSpec
-    from procbench.specs import MethodSpec as MethodSpec
-    from procbench.specs import MetricSpec as MetricSpec
-    from procbench.specs import SuiteSpec as SuiteSpec
-    from procbench.specs import hookimpl as hookimpl
-    from procbench.store import read_prediction as read_prediction
-    from procbench.store import read_records as read_records
-    from procbench.summary import Outcome as Outcome
-    from procbench.summary import Result as Result
-    from procbench.targets import load_target as load_target
+    from procbench.registry.datasets import data_folder as data_folder
+    from procbench.registry.datasets import load_dataset as load_dataset
+    from procbench.registry.plugins import available as available
+    from procbench.registry.plugins import find as find
+    from procbench.registry.targets import load_target as load_target
+    from procbench.results.fingerprints import fingerprint as fingerprint
+    from procbench.results.outcome import Outcome as Outcome
+    from procbench.results.outcome import Result as Result
+    from procbench.results.prediction import Prediction as Prediction
+    from procbench.results.record import Record as Record
+    from procbench.results.store import read_prediction as read_prediction
+    from procbench.results.store import read_records as read_records
 
 _EXPORTS = {
-    "adapter": "Adapter",
-    "api": "run",
-    "arrays": "BACKGROUND Floats Ints",
-    "cache": "cache_folder cached",
-    "data": "Caption Dataset Task Video",
+    "contracts.dataset": "Adapter",
+    "api.run": "run",
+    "contracts.arrays": "BACKGROUND Floats Ints",
+    "cache.steps": "cache_folder cached",
+    "contracts.data": "Caption Dataset Task Video",
     "errors": "InputError MethodError",
-    "extractor": "Extractor",
-    "files": "atomic_write",
-    "fingerprints": "fingerprint",
-    "loading": "data_folder load_dataset",
-    "method": "Completion CompletionMethod CompletionTask Discovery DiscoveryMethod DiscoveryTask"
-    " Epoch PartialSummary",
-    "options": "parse_pairs",
-    "predictions": "Prediction",
-    "records": "Record",
-    "registry": "available find",
-    "scoring": "score",
-    "single": "discover",
-    "source": "Source",
-    "specs": "CommandSpec DatasetSpec ExtractorSpec MethodSpec MetricSpec SuiteSpec hookimpl",
-    "store": "read_prediction read_records",
-    "summary": "Outcome Result",
-    "targets": "load_target",
+    "contracts.extractor": "Extractor",
+    "cache.files": "atomic_write",
+    "results.fingerprints": "fingerprint",
+    "registry.datasets": "data_folder load_dataset",
+    "contracts.method": "Completion CompletionMethod CompletionTask Discovery DiscoveryMethod"
+    " DiscoveryTask Epoch PartialSummary",
+    "contracts.options": "parse_pairs",
+    "results.prediction": "Prediction",
+    "results.record": "Record",
+    "registry.plugins": "available find",
+    "api.score": "score",
+    "api.discover": "discover",
+    "contracts.source": "Source",
+    "contracts.specs": "CommandSpec DatasetSpec ExtractorSpec MethodSpec MetricSpec SuiteSpec"
+    " hookimpl",
+    "results.store": "read_prediction read_records",
+    "results.outcome": "Outcome Result",
+    "registry.targets": "load_target",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

@@ -1,6 +1,6 @@
 """The harness's own commands and metrics, registered like anyone else's."""
 
-from procbench.specs import CommandSpec, MetricSpec, hookimpl
+from procbench.contracts.specs import CommandSpec, MetricSpec, hookimpl
 
 _DISCOVERY = {
     "step_f1": "Harmonic mean of step precision and step recall",

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import procbench
-from procbench import cache
+from procbench.cache import steps
 
 CALLS = []
 
@@ -87,7 +87,7 @@ def test_a_unit_is_charged_once_for_the_original_time(tmp_path):
     call()
     (path,) = (tmp_path / "cache").rglob("*.npz")
     np.savez(path, **{**np.load(path), "__seconds__": 1000.0})
-    with cache.stopwatch() as watch:
+    with steps.stopwatch() as watch:
         call(), call()
     assert 1000 <= watch.seconds < 2000
 

@@ -3,7 +3,7 @@ from typing import Literal
 import pytest
 
 import procbench
-from procbench.reproduce import spell
+from procbench.results.provenance import spell
 
 
 class Typed(procbench.DiscoveryMethod):

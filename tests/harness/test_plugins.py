@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import procbench
-from procbench.conformance import check_method
+from procbench.api.check import check_method
 from tests.harness.helpers import install
 
 PIP = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--no-build-isolation"]

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import procbench
 from procbench import Completion, Discovery, Video
-from procbench.blinding import normalize
-from procbench.splits import deal_folds, reveal, seen_count, segment_truth
+from procbench.tracks.folds import deal_folds, reveal, seen_count, segment_truth
+from procbench.tracks.inputs import normalize
 from tests.harness.fakes import First
 from tests.harness.helpers import dataset_of, rows
 

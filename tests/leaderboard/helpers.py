@@ -6,8 +6,8 @@ import io
 import numpy as np
 
 from procbench import Record, metrics
-from procbench.records import DatasetInfo, Fingerprint, MethodInfo, Settings, VideoScore
-from procbench.store import write_record
+from procbench.results.record import DatasetInfo, Fingerprint, MethodInfo, Settings, VideoScore
+from procbench.results.store import write_record
 from procbench_leaderboard.board import build
 from procbench_leaderboard.standings import RANKING
 

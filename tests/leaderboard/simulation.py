@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import expit
 
 from procbench import metrics
-from procbench.records import VideoScore
+from procbench.results.record import VideoScore
 from procbench_leaderboard.standings import rank
 from procbench_leaderboard.tables import make_sections
 from tests.leaderboard.helpers import discovery_videos, record

@@ -8,10 +8,11 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from procbench import registry, specs
 from procbench.cli import flags
+from procbench.contracts import specs
 from procbench.errors import unknown
-from procbench.targets import load_target
+from procbench.registry import plugins as registry
+from procbench.registry.targets import load_target
 
 _KINDS = {f"{word}s": kind for kind, word in registry.KINDS.items() if word != "command"}
 _INTERNAL = ("target", "path", "sample", "fetch")
@@ -50,7 +51,7 @@ def _about(entry: dict[str, Any]) -> str:
 def _parameters(spec: specs.Spec) -> list[dict[str, str]]:
     from pydantic_core import to_jsonable_python
 
-    from procbench.reproduce import spell
+    from procbench.results.provenance import spell
 
     model = load_target(spec.target) if isinstance(spec, specs.CodeSpec) else None
     parameters = []

@@ -9,10 +9,10 @@ from typing import Annotated
 import typer
 
 import procbench
-from procbench import registry
+from procbench.contracts.specs import CommandSpec
 from procbench.errors import InputError, MethodError
-from procbench.specs import CommandSpec
-from procbench.targets import load_target
+from procbench.registry import plugins as registry
+from procbench.registry.targets import load_target
 
 
 def _show_version(asked: bool) -> None:

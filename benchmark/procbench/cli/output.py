@@ -9,9 +9,9 @@ from contextlib import AbstractContextManager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from procbench import completion, discovery
-from procbench.reproduce import spell
-from procbench.summary import Outcome, Result
+from procbench.results.outcome import Outcome, Result
+from procbench.results.provenance import spell
+from procbench.tracks import completion, discovery
 
 if TYPE_CHECKING:
     from rich.console import Console

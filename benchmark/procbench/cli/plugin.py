@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 from typer import Argument
 
-from procbench import registry
 from procbench.cli import flags
+from procbench.contracts.specs import DatasetSpec, MethodSpec
 from procbench.errors import unknown
-from procbench.specs import DatasetSpec, MethodSpec
+from procbench.registry import plugins as registry
 
 app = typer.Typer()
 
@@ -18,7 +18,7 @@ app = typer.Typer()
 @app.command()
 def new(folder: Annotated[Path, Argument(metavar="DIR", help="It names the method.")]) -> None:
     """Write an installable package with a working method and its test."""
-    from procbench.scaffold import write_plugin
+    from procbench.cli.scaffold import write_plugin
 
     name = write_plugin(folder)
     # Without the dot, pip would look for a stranger's package of that name.
@@ -37,8 +37,8 @@ def check(
     option: flags.DatasetOptions = None,
 ) -> None:
     """Try a method or dataset on small and awkward input."""
-    from procbench import conformance
-    from procbench.options import parse_pairs
+    from procbench.api import check as conformance
+    from procbench.contracts.options import parse_pairs
 
     methods, datasets = registry.names(MethodSpec), registry.names(DatasetSpec)
     if name.lower() in methods or ".py" in name:

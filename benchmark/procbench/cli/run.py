@@ -15,7 +15,7 @@ from procbench.cli import flags
 from procbench.errors import InputError
 
 if TYPE_CHECKING:
-    from procbench.runner import Progress
+    from procbench.execution.runner import Progress
 
 
 def run(
@@ -52,12 +52,12 @@ def run(
 ) -> None:
     """Run methods on a dataset, or run a suite. Finished units are saved at once, and reused."""
     from procbench.cli import output, timeline
-    from procbench.machine import check_device
-    from procbench.options import parse_pairs
-    from procbench.planning import make_plan
-    from procbench.requests import Request, checked
-    from procbench.runner import Execution, execute
-    from procbench.suites import read_suite
+    from procbench.contracts.options import parse_pairs
+    from procbench.execution.machine import check_device
+    from procbench.execution.runner import Execution, execute
+    from procbench.planning.plan import make_plan
+    from procbench.planning.request import Request, checked
+    from procbench.planning.suites import read_suite
 
     given = checked(
         methods=method,

@@ -23,9 +23,9 @@ def score(
     as_json: flags.Json = False,
 ) -> None:
     """Score discovery predictions that were made elsewhere. No features are needed."""
-    from procbench import scoring
+    from procbench.api import score as scoring
     from procbench.cli import output
-    from procbench.options import parse_pairs
+    from procbench.contracts.options import parse_pairs
 
     with output.quiet_stdout():
         outcome = scoring.score(

@@ -11,15 +11,15 @@ from rich.padding import Padding
 from rich.text import Text
 
 from procbench import metrics
-from procbench.arrays import BACKGROUND, Ints
 from procbench.cli.output import console, label, printable, rank_score
-from procbench.data import Task
-from procbench.discovery import truth_of
+from procbench.contracts.arrays import BACKGROUND, Ints
+from procbench.contracts.data import Task
 from procbench.metrics.order import usual_order
-from procbench.planning import Plan
-from procbench.records import Record
-from procbench.store import read_prediction
-from procbench.summary import Outcome
+from procbench.planning.plan import Plan
+from procbench.results.outcome import Outcome
+from procbench.results.record import Record
+from procbench.results.store import read_prediction
+from procbench.tracks.discovery import truth_of
 
 _VIDEOS = 3
 # Okabe and Ito's colours. The letters carry the meaning, so colours may repeat.

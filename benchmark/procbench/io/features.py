@@ -16,7 +16,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from procbench.arrays import Floats
+from procbench.contracts.arrays import Floats
 from procbench.errors import InputError
 from procbench.io.limits import MAX_ROWS, MAX_TEXT_FEATURE_BYTES, MAX_VALUES, MAX_WIDTH
 from procbench.io.text import check_download, read_text
@@ -32,8 +32,8 @@ def feature_shape(path: Path) -> tuple[int, int]:
     """The shape that `read_features` will return. Of an array file, only the header is read."""
     if path.suffix.lower() in _BINARY:
         return _matrix_shape(array_shape(path), path)
-    from procbench.cache import remember
-    from procbench.hashing import digest, file_stamp
+    from procbench.cache.digest import digest, file_stamp
+    from procbench.cache.steps import remember
 
     try:
         key = digest("text shape", _parser_digest(), file_stamp(path))
@@ -48,7 +48,7 @@ def read_features(path: Path) -> Floats:
     if path.suffix.lower() in _BINARY:
         shape = feature_shape(path)
         return checked_features(load_array(path).reshape(shape), path)
-    from procbench.cache import remember
+    from procbench.cache.steps import remember
 
     text = read_text(path, limit=MAX_TEXT_FEATURE_BYTES)
     key = f"text features {_parser_digest()} {hashlib.sha256(text.encode()).hexdigest()}"
@@ -142,7 +142,7 @@ def _matrix_shape(shape: tuple[int, ...], path: Path) -> tuple[int, int]:
 
 @cache
 def _parser_digest() -> str | None:
-    from procbench.code_hashing import source_digest
+    from procbench.cache.code import source_digest
 
     return source_digest(_parse)
 

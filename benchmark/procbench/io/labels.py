@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from procbench.arrays import Ints
+from procbench.contracts.arrays import Ints
 from procbench.errors import InputError
 from procbench.io.features import array_shape, load_array
 from procbench.io.limits import MAX_NAME_LENGTH, MAX_ROWS

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from procbench.data import Task, Video
+from procbench.contracts.data import Task, Video
 from procbench.errors import InputError
 from procbench.io.labels import Labels, parse_label_table, parse_labels, read_labels
 from procbench.io.limits import lengths_agree

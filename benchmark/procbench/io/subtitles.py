@@ -4,7 +4,7 @@ import html
 import re
 from pathlib import Path
 
-from procbench.data import Caption
+from procbench.contracts.data import Caption
 from procbench.errors import InputError
 from procbench.io.spans import parse_time
 from procbench.io.text import composed, read_text

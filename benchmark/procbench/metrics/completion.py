@@ -7,7 +7,7 @@ the representative of each segment. A representative stands for the step that it
 import numpy as np
 from numpy.typing import ArrayLike
 
-from procbench.arrays import BACKGROUND
+from procbench.contracts.arrays import BACKGROUND
 from procbench.metrics.overlaps import as_ids, ratio
 
 NAMES = ("completion_f1", "jaccard", "segment_precision", "action_recall", "unseen_recall")

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from procbench.arrays import Floats, Ints
+from procbench.contracts.arrays import Floats, Ints
 from procbench.errors import unknown
 from procbench.metrics.overlaps import Labelling, compact_counts
 

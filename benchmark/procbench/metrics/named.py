@@ -6,7 +6,7 @@ There is no matching. Give all videos at once, not task by task. Runs of backgro
 
 import numpy as np
 
-from procbench.arrays import BACKGROUND, Ints
+from procbench.contracts.arrays import BACKGROUND, Ints
 from procbench.metrics.overlaps import Labelling, joined, ratio, run_bounds, validate
 
 

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from procbench.arrays import BACKGROUND, Ints
+from procbench.contracts.arrays import BACKGROUND, Ints
 from procbench.metrics.matched import match
 from procbench.metrics.overlaps import Labelling, first_rows, overlap_counts, ratio, validate
 

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from procbench.arrays import BACKGROUND, Ints
+from procbench.contracts.arrays import BACKGROUND, Ints
 
 Labelling: TypeAlias = Sequence[ArrayLike]
 """For each video, an id for each row."""

@@ -8,7 +8,7 @@ from math import comb
 
 import numpy as np
 
-from procbench.arrays import BACKGROUND, Ints
+from procbench.contracts.arrays import BACKGROUND, Ints
 from procbench.metrics.matched import match, segment_precision
 from procbench.metrics.overlaps import (
     Labelling,

@@ -1,0 +1,198 @@
+"""Tries a method or a dataset as the harness will use it, and on awkward input."""
+
+import logging
+import os
+import tempfile
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from procbench.cache.digest import digest, file_stamp
+from procbench.contracts.arrays import BACKGROUND, Floats, Ints
+from procbench.contracts.data import Caption, Dataset, Video
+from procbench.contracts.method import CompletionTask, DiscoveryMethod, DiscoveryTask, Method
+from procbench.errors import InputError, MethodError, explain
+from procbench.execution.machine import limited_threads
+from procbench.planning.resolve import choose_method
+from procbench.registry.datasets import data_folder, load_dataset
+from procbench.results.fingerprints import feature_fingerprint, fingerprint
+from procbench.tracks.completion import check_completions
+from procbench.tracks.discovery import check_discovery
+from procbench.tracks.folds import reveal
+from procbench.tracks.inputs import normalize
+
+log = logging.getLogger("procbench")
+
+_WORDS = ("Open the lid.", "Pour the water.", "Stir the tea.", "Close the box.")
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class _Case:
+    features: Sequence[Floats]
+    truth: Sequence[Ints]
+    steps: int = len(_WORDS)
+    segment_rows: int = 2
+
+
+def _planted(lengths: Sequence[int], width: int = 8) -> _Case:
+    rng = np.random.default_rng(0)
+    script = np.array([0, 0, 1, 1, BACKGROUND, 2, 2, 3, 3])
+    looks = 2 * rng.normal(size=(len(_WORDS) + 1, width))
+    truth = [script[np.arange(rows) * len(script) // rows] for rows in lengths]
+    return _Case([looks[steps] + rng.normal(size=(len(steps), width)) for steps in truth], truth)
+
+
+def _cases() -> dict[str, _Case]:
+    small = _planted([40, 31, 45, 36])
+    outlying = [features.copy() for features in small.features]
+    outlying[0][7] = 1e6
+    return {
+        "a small task": small,
+        "constant features": replace(small, features=[np.ones_like(f) for f in small.features]),
+        "one outlying row": replace(small, features=outlying),
+        "one video": _planted([40]),
+        "videos shorter than K": _planted([1, 2, 3]),
+        "short and long videos": replace(_planted([1, 30, 3, 25]), segment_rows=1),
+        "one feature a row": _planted([20, 25, 30], width=1),
+        "K = 1": replace(small, steps=1, truth=[np.minimum(steps, 0) for steps in small.truth]),
+    }
+
+
+def check_method(method: str | Method, params: Mapping[str, Any] | None = None) -> Iterator[Check]:
+    chosen = choose_method(method)
+    chosen.build(params or {})  # Wrong parameters are the user's error, not the method's.
+    cases = _cases()
+    handed: list[tuple[Floats, Floats]] = []
+
+    def answer(case: _Case) -> str:
+        videos = _videos(case, handed if "features" in chosen.spec.needs else None)
+        return _answer(chosen.build(params or {}), chosen.spec.name, case, videos)
+
+    def repeats() -> None:
+        with _empty_cache():
+            first, reused = answer(cases["a small task"]), answer(cases["a small task"])
+        with _empty_cache():
+            _require(
+                answer(cases["a small task"]) == first,
+                "Two runs with one seed differ. Draw every random number from task.rng().",
+            )
+        _require(reused == first, "Its answer changes once the cache is filled.")
+
+    def unchanged() -> None:
+        same = all(np.array_equal(given, original) for given, original in handed)
+        _require(same, "It wrote to an array that video.features() gave it.")
+
+    with limited_threads(), _empty_cache():
+        for name, case in cases.items():
+            yield _try(name, partial(answer, case))
+        yield _try("repeats for a seed", repeats)
+        yield _try("leaves its input unchanged", unchanged)
+
+
+def _videos(case: _Case, handed: list[tuple[Floats, Floats]] | None) -> list[Video]:
+    """`handed` gains each array that the method reads, beside its original."""
+
+    def read(original: Floats) -> Floats:
+        assert handed is not None
+        handed.append((given := original.copy(), original))
+        return given
+
+    videos = []
+    for index, (features, truth) in enumerate(zip(case.features, case.truth, strict=True)):
+        centred = normalize(features.astype(np.float32), "center")
+        starts = zip(*np.unique(truth, return_index=True), strict=True)
+        narration = [Caption(float(t), t + 2.0, _WORDS[step]) for step, t in starts if step >= 0]
+        videos.append(
+            Video(
+                f"video{index}",
+                len(truth),
+                read=None if handed is None else partial(read, centred),
+                segment_rows=case.segment_rows,
+                narration=tuple(narration),
+            )
+        )
+    return videos
+
+
+def _answer(method: Method, name: str, case: _Case, videos: Sequence[Video]) -> str:
+    """A hash of the method's answer, once the protocol has accepted it."""
+    if isinstance(method, DiscoveryMethod):
+        found = method.discover(DiscoveryTask(videos=tuple(videos), steps=case.steps))
+        return digest(check_discovery(found, videos, case.steps, name))
+    summaries = [reveal(v, t, "2", "task", 0) for v, t in zip(videos, case.truth, strict=True)]
+    # The protocol always has a video on each side, so a lone one stands on both.
+    task = CompletionTask(train=tuple(summaries[::2]), test=tuple(summaries[1::2] or summaries))
+    return digest(check_completions(method.complete(task), task.test, name))
+
+
+@contextmanager
+def _empty_cache() -> Iterator[None]:
+    before = os.environ.get("PROCBENCH_CACHE", "")
+    with tempfile.TemporaryDirectory() as os.environ["PROCBENCH_CACHE"]:
+        try:
+            yield
+        finally:
+            os.environ["PROCBENCH_CACHE"] = before
+
+
+def check_dataset(name: str, data: Path | None, options: Mapping[str, Any]) -> Iterator[Check]:
+    root = data_folder(name, data)
+    before = _stamps(root)
+    dataset = load_dataset(name, data, options=options, strict=False)
+
+    def usable() -> None:
+        _require(not dataset.problems, " ".join(dataset.problems[:3]))
+
+    def repeats() -> None:
+        again = load_dataset(name, data, options=options, strict=False)
+        _require(_content(again) == _content(dataset), "Loading it twice gives different data.")
+
+    def empty_folder() -> None:
+        with tempfile.TemporaryDirectory() as folder, suppress(InputError):
+            load_dataset(name, folder, options=options)
+
+    yield _try("loads, with truth that fits its videos", usable)
+    yield _try("has finite features of one width", partial(_content, dataset))
+    yield _try("repeats", repeats)
+    yield _try("doesn't crash on an empty folder", empty_folder)
+    yield _try(
+        "leaves its folder unchanged",
+        lambda: _require(_stamps(root) == before, f"Loading it wrote to {root}."),
+    )
+
+
+def _content(dataset: Dataset) -> list[tuple[str, str | None]]:
+    return [
+        (fingerprint(task), feature_fingerprint(task) if task.videos[0].read else None)
+        for task in dataset.tasks
+    ]
+
+
+def _stamps(root: Path) -> set[object]:
+    return {file_stamp(path) for path in root.rglob("*") if path.is_file()}
+
+
+def _require(holds: bool, problem: str) -> None:
+    if not holds:
+        raise MethodError(problem)
+
+
+def _try(name: str, attempt: Callable[[], object]) -> Check:
+    try:
+        attempt()
+    except Exception as error:
+        log.debug("%s:\n%s", name, traceback.format_exc())
+        return Check(name, explain(error))
+    return Check(name, None)

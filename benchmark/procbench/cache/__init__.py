@@ -1,0 +1,1 @@
+"""Digests of values and code, and the store of costly steps that they key."""

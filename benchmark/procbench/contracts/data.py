@@ -1,0 +1,121 @@
+"""What an adapter returns: videos, their truth, and what results must say about them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from procbench.contracts.arrays import Floats, Ints
+from procbench.errors import InputError
+
+
+@dataclass(frozen=True)
+class Caption:
+    """Words spoken between two times, in seconds."""
+
+    start: float
+    end: float
+    text: str
+    parsed: bool = False
+    """Whether `text` is already one "verb object" token, as in Inria's token files."""
+
+
+@dataclass(frozen=True, eq=False)
+class Video:
+    """A sequence of rows, one for each feature vector. It holds no truth."""
+
+    name: str
+    rows: int
+    fps: float = 1.0
+    """Rows a second."""
+    _: KW_ONLY
+    read: Callable[[], Floats] | None = None
+    """Reads the rows x width features. None where the dataset has only labels."""
+    segment_rows: int = 1
+    superframes: Ints | None = None
+    """The first row of each superframe, where the dataset has them."""
+    narration: tuple[Caption, ...] = ()
+    group: str | None = None
+    """The person, where known."""
+    sources: tuple[Path, ...] = ()
+    """The files that `read` opens, so that unchanged ones needn't be hashed again."""
+    thumbnail: Callable[[float], bytes] | None = None
+    """Gives a small JPEG of the picture at a time in seconds, where there is a video file."""
+    digest: str | None = None
+    """Stands for the features in cache keys. The harness sets it."""
+
+    @classmethod
+    def from_features(cls, name: str, features: ArrayLike, **details: Any) -> Self:
+        """A video whose features are already in memory."""
+        array = np.asarray(features, dtype=np.float32)
+        return cls(name, len(array), read=array.copy, **details)
+
+    def features(self) -> Floats:
+        """The rows x width float32 features, read anew at each call."""
+        if self.read is None:
+            raise InputError(f"Video {self.name} has no features.")
+        return np.asarray(self.read(), dtype=np.float32)
+
+    @property
+    def bounds(self) -> Ints:
+        """Segment i covers rows bounds[i] to bounds[i + 1] - 1: a superframe, or else a block."""
+        if self.superframes is None:
+            return np.append(np.arange(0, self.rows, self.segment_rows), self.rows)
+        return np.union1d(np.clip(self.superframes, 0, self.rows), [0, self.rows]).astype(int)
+
+    @property
+    def segments(self) -> int:
+        """The number of segments."""
+        return len(self.bounds) - 1
+
+    def segment_features(self) -> Floats:
+        """The mean feature of each segment."""
+        features, bounds = self.features(), self.bounds
+        sizes = np.diff(bounds)
+        # One pass for each offset: several times faster than np.add.reduceat on wide rows.
+        means: Floats = features[bounds[:-1]]
+        for offset in range(1, sizes.max()):
+            longer = np.flatnonzero(sizes > offset)
+            where = slice(None) if len(longer) == len(sizes) else longer
+            means[where] += features[bounds[longer] + offset]
+        means /= sizes[:, None]
+        return means
+
+    def expand(self, per_segment: ArrayLike) -> Ints:
+        """Give each row the id of its segment."""
+        return np.repeat(np.asarray(per_segment), np.diff(self.bounds))
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """The videos of one job, and which step each of their rows shows."""
+
+    name: str
+    videos: tuple[Video, ...]
+    truth: tuple[Ints, ...] | None = None
+    """For each video, an index into `steps` or BACKGROUND for each row. None if unlabelled."""
+    steps: tuple[str, ...] = ()
+    """The names of the steps that hold a row in some video."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Tasks, and the facts about them that every result repeats."""
+
+    tasks: tuple[Task, ...]
+    _: KW_ONLY
+    features: str = ""
+    """A short name for the feature set, such as "i3d-2048". Empty without features."""
+    synthetic: bool = False
+    supervised_features: bool = False
+    background: tuple[str, ...] = ()
+    """The label names that were read as background."""
+    notes: tuple[str, ...] = ()
+    """What a reader of the scores should know, such as coverage. Stored, so no absolute paths."""
+    problems: tuple[str, ...] = ()
+    """One message for each file that couldn't be used. Any of them stops a run."""
+    details: Mapping[str, str] = field(default_factory=dict)
+    """What only `procbench data check` prints, such as the layout found."""

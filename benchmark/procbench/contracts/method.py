@@ -1,0 +1,110 @@
+"""The contract of a method plugin: what it is given and what it returns."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from procbench.contracts.arrays import Ints
+from procbench.contracts.data import Video
+from procbench.contracts.options import Options
+from procbench.contracts.seeds import SEEN, derive_rng
+
+
+@dataclass(frozen=True, eq=False)
+class Discovery:
+    """A discovery method's answer."""
+
+    labels: Sequence[Ints]
+    """For each video, a cluster from 0 to K - 1 or BACKGROUND for each row."""
+    procedure: Sequence[int] | None = None
+    """The clusters in order, repeats allowed. By default, the order in which they tend to start."""
+
+
+@dataclass(frozen=True, eq=False)
+class Completion:
+    """A completion method's answer for one test video, in segments."""
+
+    representatives: Sequence[int] | Ints
+    """The seen segments, and at most the budget of others."""
+    assignment: Ints
+    """For each segment, the segment that represents it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Epoch:
+    """One round of training, as a method reports it."""
+
+    stage: str
+    number: int
+    """From 1 to `total`; 0 for the state before training."""
+    total: int
+    loss: float | None = None
+    predict: Callable[[], Discovery | Sequence[Completion]] | None = None
+    """The method's answer as of now. Called at once or never, and its score is never shown."""
+
+
+def _ignore(epoch: Epoch) -> None:
+    pass
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Given:
+    name: str = "task"
+    seed: int = 0
+    device: str = "cpu"
+    """Either "cpu" or "cuda"."""
+    report: Callable[[Epoch], None] = _ignore
+    """Shows progress, and keeps the loss curve in the record."""
+
+    def rng(self, purpose: str) -> np.random.Generator:
+        """A new generator that depends only on the task, the seed and the purpose."""
+        if purpose.startswith(SEEN):
+            raise ValueError(f"Purposes that start with {SEEN!r} belong to the harness.")
+        return derive_rng(self.name, self.seed, purpose)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DiscoveryTask(_Given):
+    """All videos of one task, and K."""
+
+    videos: tuple[Video, ...]
+    steps: int
+
+
+@dataclass(frozen=True, eq=False)
+class PartialSummary:
+    """A video with one segment revealed for some of its steps."""
+
+    video: Video
+    seen: tuple[int, ...]
+    """The revealed segments, in time order."""
+    budget: int
+    """How many more representatives may be chosen."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CompletionTask(_Given):
+    """One fold of one task."""
+
+    train: tuple[PartialSummary, ...]
+    test: tuple[PartialSummary, ...]
+
+
+class DiscoveryMethod(Options):
+    """Finds key-steps in unlabelled videos. Its fields are its `-p` parameters."""
+
+    @abstractmethod
+    def discover(self, task: DiscoveryTask) -> Discovery: ...
+
+
+class CompletionMethod(Options):
+    """Finds the steps that a partial summary lacks. Its fields are its `-p` parameters."""
+
+    @abstractmethod
+    def complete(self, task: CompletionTask) -> Sequence[Completion]:
+        """One completion for each of `task.test`."""
+
+
+Method = DiscoveryMethod | CompletionMethod

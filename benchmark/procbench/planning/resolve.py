@@ -1,0 +1,169 @@
+"""From the names of methods, parameters, datasets and metrics to the things themselves."""
+
+import inspect
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from procbench.cache.code import source_digest
+from procbench.cache.digest import content_digest, digest, file_stamp
+from procbench.contracts.data import Dataset, Task
+from procbench.contracts.method import CompletionMethod, DiscoveryMethod, Method
+from procbench.contracts.specs import DatasetSpec, MethodSpec, MetricSpec, Track
+from procbench.errors import InputError, unknown
+from procbench.registry.datasets import in_name_order, load_dataset, make_adapter
+from procbench.registry.plugins import find, names
+from procbench.registry.targets import load_target
+from procbench.results.record import DatasetInfo, MethodInfo
+from procbench.results.scrubbing import scrub_text, scrub_values
+from procbench.tracks import completion, discovery
+
+_TOLD = {"discovery": ("K",), "completion": ("seen segments", "budget")}
+
+
+@dataclass(frozen=True)
+class ChosenMethod:
+    spec: MethodSpec
+    kind: type[DiscoveryMethod] | type[CompletionMethod]
+    address: str | None
+    """How another process finds it. None for an object, which runs in this one."""
+    params: Mapping[str, Any]
+    """What an object was built with."""
+
+    def build(self, params: Mapping[str, Any]) -> Method:
+        return self.kind.parse({**self.params, **params}, kind=f"{self.spec.name} parameter")
+
+    def describe(self, method: Method) -> MethodInfo:
+        source = source_digest(self.kind)
+        # A file that a parameter names, such as a checkpoint, counts as part of the method.
+        files = [value for _, value in method if isinstance(value, Path) and value.is_file()]
+        if source and files:
+            source = digest(source, [content_digest(file_stamp(file)) for file in files])
+        return MethodInfo(
+            name=self.spec.name,
+            params=scrub_values(method.changed()),
+            source=source,
+            told=_TOLD[self.spec.track],
+            needs=self.spec.needs,
+            baseline=self.spec.baseline,
+            tuned_on=self.spec.tuned_on,
+        )
+
+
+def choose_method(method: str | Method | type[Method]) -> ChosenMethod:
+    """A registered name, "path/to/file.py:Class", a class or an instance."""
+    spec, address, params = None, None, {}
+    if not isinstance(method, str):
+        kind = method if isinstance(method, type) else type(method)
+        if isinstance(method, Method):
+            params = method.model_dump(exclude_unset=True)
+        name = kind.__name__
+    elif ".py" in method.lower() and method.lower() not in names(MethodSpec):
+        file, _, attribute = method.rpartition(":")
+        if not file.endswith(".py"):
+            raise InputError(f"Name the class too, as in --method {method}:MyMethod.")
+        path = Path(file).expanduser()
+        kind, name = load_target(method), f"{path.name}:{attribute}"
+        address = f"{path.resolve()}:{attribute}"
+    else:
+        spec = find(MethodSpec, method)
+        kind, name, address = load_target(spec.target), spec.name, spec.name
+    if not (isinstance(kind, type) and issubclass(kind, Method)):
+        raise InputError(f"{name} must subclass procbench.DiscoveryMethod or CompletionMethod.")
+    if inspect.isabstract(kind):
+        raise InputError(f"{name} must define {', '.join(kind.__abstractmethods__)}().")
+    track: Track = "discovery" if issubclass(kind, DiscoveryMethod) else "completion"
+    if spec is not None and spec.track != track:
+        raise InputError(f"{name} is a {track} method, but is registered for {spec.track}.")
+    return ChosenMethod(
+        spec or MethodSpec(name=name, target="", track=track), kind, address, params
+    )
+
+
+def share_params(
+    methods: Sequence[ChosenMethod], params: Mapping[str, Any]
+) -> list[dict[str, Any]]:
+    """A bare name goes to each method that has it, and "method.name" to that one, which wins."""
+    shares: list[dict[str, Any]] = [{} for _ in methods]
+    for key in sorted(params, key=lambda key: "." in key):
+        owner, _, name = key.rpartition(".")
+        named = [m for m in methods if owner.lower() in ("", m.spec.name.lower())]
+        if not named:
+            raise unknown("method in this run", owner, (m.spec.name for m in methods))
+        known = {field for method in named for field in method.kind.model_fields}
+        if name not in known:
+            raise unknown(
+                f"{named[0].spec.name} parameter" if len(named) == 1 else "parameter", name, known
+            )
+        for method, share in zip(methods, shares, strict=True):
+            if method in named and name in method.kind.model_fields:
+                share[name] = params[key]
+    return shares
+
+
+@dataclass(frozen=True)
+class DataAddress:
+    """How another process finds a dataset."""
+
+    name: str
+    data: str | None
+    options: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class ChosenData:
+    dataset: Dataset
+    info: DatasetInfo
+    address: DataAddress | None
+    reader: str | None
+    """A hash of the adapter's code and options."""
+
+    def tasks(self, wanted: Sequence[str]) -> list[Task]:
+        """The named tasks in any letter case, or all of them."""
+        known = [task.name for task in self.dataset.tasks]
+        chosen = set()
+        for name in wanted:
+            matches = [name] if name in known else [k for k in known if k.lower() == name.lower()]
+            if not matches:
+                raise unknown("task", name, known)
+            chosen.update(matches)
+        return [task for task in self.dataset.tasks if not wanted or task.name in chosen]
+
+
+def choose_data(
+    dataset: str | Dataset, data: str | Path | None, options: Mapping[str, Any]
+) -> ChosenData:
+    name, changed, address, reader = "python", {}, None, None
+    if isinstance(dataset, str):
+        spec = find(DatasetSpec, dataset)
+        adapter = make_adapter(spec, options)
+        name, changed = spec.name, adapter.changed()
+        folder = None if data is None else str(Path(data).expanduser().resolve())
+        address = DataAddress(name, folder, dict(options))
+        reader = digest(source_digest(type(adapter)), changed)
+        dataset = load_dataset(name, data, options=options)
+    elif data is not None or options:
+        raise InputError("A Dataset object takes neither a data folder nor options.")
+    else:
+        dataset = in_name_order(dataset)
+    info = DatasetInfo(
+        name=name,
+        options=scrub_values(changed),
+        features=dataset.features,
+        synthetic=dataset.synthetic,
+        supervised_features=dataset.supervised_features,
+        notes=tuple(map(scrub_text, dataset.notes)),
+        tasks=len(dataset.tasks),
+    )
+    return ChosenData(dataset, info, address, reader)
+
+
+def choose_metrics(wanted: Sequence[str]) -> list[MetricSpec]:
+    """Those of the named metrics that aren't computed in any case."""
+    always = (*discovery.METRICS, *completion.METRICS)
+    asked = dict.fromkeys(name.lower() for name in wanted)
+    specs = [find(MetricSpec, name) for name in asked if name not in always]
+    for spec in specs:
+        load_target(spec.target)  # Fail now, not after the method's work.
+    return specs

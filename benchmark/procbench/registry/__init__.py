@@ -1,0 +1,1 @@
+"""Finds and loads what the installed plugins offer."""

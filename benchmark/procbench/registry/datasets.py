@@ -1,0 +1,120 @@
+"""Finding a dataset on disk and loading it through its adapter."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from platformdirs import user_data_path
+
+from procbench.contracts.arrays import BACKGROUND
+from procbench.contracts.data import Dataset, Task
+from procbench.contracts.dataset import Adapter
+from procbench.contracts.specs import DatasetSpec
+from procbench.errors import InputError, blaming
+from procbench.registry.plugins import find
+from procbench.registry.targets import load_target
+
+_PROBLEMS_SHOWN = 5
+
+
+def data_folder(name: str, data: str | Path | None = None) -> Path:
+    """Where a dataset is: `data`, else $PROCBENCH_DATA/<name>, else the user's data folder."""
+    if data is not None:
+        return Path(data).expanduser()
+    parent = os.environ.get("PROCBENCH_DATA") or user_data_path("procbench")
+    return Path(parent).expanduser() / name.lower()
+
+
+def make_adapter(spec: DatasetSpec, options: Mapping[str, Any] | None) -> Adapter:
+    adapter: Adapter = load_target(spec.target).parse(options or {}, kind=f"{spec.name} option")
+    return adapter
+
+
+def load_dataset(
+    name: str,
+    data: str | Path | None = None,
+    *,
+    options: Mapping[str, Any] | None = None,
+    strict: bool = True,
+) -> Dataset:
+    """Load a dataset's labels, with tasks and videos in name order. Features are read on use.
+
+    Unusable files are an `InputError`, unless `strict` is off: then they are in `problems`.
+    """
+    spec = find(DatasetSpec, name)
+    adapter = make_adapter(spec, options)
+    root = data_folder(spec.name, data)
+    with blaming(f"Loading {spec.name} from {root}", InputError):
+        dataset = adapter.load(root) if spec.embedded or root.is_dir() else Dataset(())
+    if not dataset.tasks and not dataset.problems:
+        raise InputError(_missing(spec, adapter, root))
+    if strict and dataset.problems:
+        lines = list(dataset.problems[:_PROBLEMS_SHOWN])
+        if more := len(dataset.problems) - len(lines):
+            lines.append(f"And {more} more. `procbench data check {spec.name}` lists them all.")
+        raise InputError("\n".join(lines))
+    return in_name_order(dataset)
+
+
+def in_name_order(dataset: Dataset) -> Dataset:
+    """The dataset checked, and sorted so that no result depends on how files were listed."""
+    if repeated := _repeated(task.name for task in dataset.tasks):
+        raise InputError(f"Two tasks are named {repeated}.")
+    tasks = []
+    for task in sorted(dataset.tasks, key=lambda task: task.name):
+        _check(task)
+        tasks.append(
+            subset(task, sorted(range(len(task.videos)), key=lambda i: task.videos[i].name))
+        )
+    return replace(dataset, tasks=tuple(tasks))
+
+
+def subset(task: Task, indices: Sequence[int]) -> Task:
+    truth = None if task.truth is None else tuple(np.asarray(task.truth[i]) for i in indices)
+    return replace(task, videos=tuple(task.videos[i] for i in indices), truth=truth)
+
+
+def _check(task: Task) -> None:
+    """Catch an adapter's mistakes here, before they pass for a method's."""
+    if not task.videos:
+        raise InputError(f"Task {task.name} has no videos.")
+    if repeated := _repeated(video.name for video in task.videos):
+        raise InputError(f"Task {task.name} has two videos named {repeated}.")
+    if task.truth is not None and len(task.truth) != len(task.videos):
+        raise InputError(f"Task {task.name} must have one truth for each of its videos.")
+    for index, video in enumerate(task.videos):
+        if video.rows < 1 or video.segment_rows < 1 or not video.fps > 0:
+            raise InputError(f"Video {video.name} needs positive rows, segment_rows and fps.")
+        if task.truth is None:
+            continue
+        truth = np.asarray(task.truth[index])
+        if truth.shape != (video.rows,) or truth.dtype.kind != "i":
+            raise InputError(f"The truth of {video.name} must be {video.rows} signed integers.")
+        if truth.min() < BACKGROUND or truth.max() >= len(task.steps):
+            raise InputError(f"The truth of {video.name} must index its task's steps, or be -1.")
+
+
+def _repeated(names: Iterable[str]) -> str | None:
+    return next((name for name, count in Counter(names).items() if count > 1), None)
+
+
+def _missing(spec: DatasetSpec, adapter: Adapter, root: Path) -> str:
+    state = "holds none of it" if root.is_dir() else "is not a folder"
+    state = state if root.exists() else "doesn't exist"
+    parts = [
+        f"No {spec.name} data: looked in {root}, which {state}.\n"
+        f"Point to it with --data PATH, or keep it in $PROCBENCH_DATA/{spec.name}."
+    ]
+    if adapter.layout and (root.is_dir() or not adapter.obtain):
+        parts.append(f"Expected:\n{adapter.layout.rstrip()}")
+    if adapter.obtain:
+        parts.append(f"To get it:\n{adapter.obtain.rstrip()}")
+    trials = ["procbench run --method jointseqfl --dataset demo"]
+    if spec.sample:
+        trials.append(f"procbench data sample {spec.name} --data DIR")
+    parts.append("To try procbench on synthetic data:\n  " + "\n  ".join(trials))
+    return "\n\n".join(parts)

@@ -1,0 +1,1 @@
+"""Records and predictions, and the folders that hold them."""

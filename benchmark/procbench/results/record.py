@@ -1,0 +1,125 @@
+"""The stored form of a finished unit. docs/results.md describes it for readers."""
+
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
+
+from procbench.contracts.arrays import Ints
+from procbench.contracts.specs import Track
+
+FORMAT_VERSION = 1
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class Settings(_Stored):
+    """The protocol's settings. Results under different ones are never ranked together."""
+
+    steps: int | None = None
+    """K. None means each task's true number, or for outside predictions any number."""
+    normalize: str | None = None
+    """None for outside predictions."""
+    seen: str | None = None
+    """In completion, such as "2" or "40%"."""
+    folds: int | None = None
+    """In completion, how many of the five folds were tested. None means all."""
+
+
+class Fingerprint(_Stored):
+    """Identifies one task's data."""
+
+    labels: str
+    """Of the videos' names, groups, timing and truth."""
+    features: str | None = None
+    """None where no feature was read, so that the result holds for every feature set."""
+
+
+class MethodInfo(_Stored):
+    name: str
+    params: dict[str, Any] = Field(default_factory=dict)
+    """Those that differ from the defaults."""
+    source: str | None = None
+    """A hash of its code."""
+    told: tuple[str, ...] = ()
+    """What it was given that comes from labels, such as "K"."""
+    needs: tuple[str, ...] = ()
+    baseline: bool = False
+    outside: bool = False
+    """Whether these are predictions made elsewhere and brought to `procbench score`."""
+    tuned_on: tuple[str, ...] = ()
+
+
+class DatasetInfo(_Stored):
+    name: str
+    options: dict[str, Any] = Field(default_factory=dict)
+    """Those that differ from the defaults."""
+    features: str = ""
+    synthetic: bool = False
+    supervised_features: bool = False
+    notes: tuple[str, ...] = ()
+    tasks: int = 1
+    """How many tasks it had, whether or not the run chose them all."""
+
+
+class VideoScore(_Stored):
+    name: str
+    group: str | None = None
+    overlaps: tuple[tuple[int, int, NonNegativeInt], ...] = ()
+    """(cluster, step, rows in both), with -1 for background. In completion, after linking."""
+    scores: dict[str, float] = Field(default_factory=dict)
+    """In completion, this video's metrics. `unseen_recall` is absent if it had no unseen step."""
+
+
+class Record(_Stored):
+    """One method on one task with one seed. In completion, it pools the folds."""
+
+    format_version: Literal[1] = 1
+    track: Track
+    method: MethodInfo
+    dataset: DatasetInfo
+    settings: Settings
+    task: str
+    seed: int
+    fold: int | None = None
+    """Set only in the records under `folds/`, which `read_records` leaves out."""
+    error: str | None = None
+    """Why the unit failed. It then has no scores."""
+    scores: dict[str, float] = Field(default_factory=dict)
+    pooled_scores: dict[str, float] = Field(default_factory=dict)
+    """Metrics for named predictions. They cover every task of the run, not only this one."""
+    steps: tuple[str, ...] = ()
+    """The names of the true steps."""
+    clusters: int = 0
+    procedure: tuple[int, ...] = ()
+    curves: dict[str, tuple[tuple[int, float], ...]] = Field(default_factory=dict)
+    """(epoch, value) under "STAGE/loss" or "STAGE/METRIC". In completion, the mean of the folds."""
+    seconds: float = 0.0
+    """The method's time, with what it took from the cache at its original cost."""
+    peak_memory_mb: float | None = None
+    device: str = "cpu"
+    versions: dict[str, str] = Field(default_factory=dict)
+    cohort: dict[str, Fingerprint]
+    """Every task that the run chose, this one included."""
+    seeds: int = 1
+    """How many seeds the run asked for."""
+    suite: str | None = None
+    rank_by: str | None = None
+    """The metric by which its suite ranks."""
+    command: str = ""
+    """Reproduces the whole row, given the data in $PROCBENCH_DATA."""
+    key: str = ""
+    """A hash of all that must agree for the unit to be reused."""
+    prediction: str | None = None
+    """A hash of the prediction file beside the record."""
+    videos: tuple[VideoScore, ...] = ()
+
+    def overlap_counts(self) -> Ints:
+        """The videos x (clusters + 1) x (steps + 1) rows in common, with background last."""
+        counts = np.zeros((len(self.videos), self.clusters + 1, len(self.steps) + 1), dtype=int)
+        for index, video in enumerate(self.videos):
+            for cluster, step, rows in video.overlaps:
+                counts[index, cluster, step] = rows
+        return counts

@@ -1,0 +1,153 @@
+"""Where records and predictions lie in a results folder, and how they get there whole."""
+
+import json
+import logging
+import tempfile
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from procbench.cache.digest import digest
+from procbench.cache.files import atomic_write, safe_name
+from procbench.errors import InputError
+from procbench.results.merging import replacing
+from procbench.results.prediction import (
+    Prediction,
+    load_prediction,
+    prediction_digest,
+    save_prediction,
+)
+from procbench.results.record import FORMAT_VERSION, Record
+
+log = logging.getLogger("procbench")
+
+
+def record_path(folder: Path, record: Record) -> Path:
+    """The same on every machine, and different for other settings or data, so folders merge."""
+    variant = digest(
+        (record.dataset.name, record.dataset.options, record.cohort[record.task]),
+        (record.method.name, record.method.params, record.settings),
+    )
+    folder = folder / safe_name(record.dataset.name) / safe_name(record.method.name)
+    name = f"{safe_name(record.task)}.{variant[:10]}.seed{record.seed}"
+    if record.fold is not None:
+        folder, name = folder / "folds", f"{name}.fold{record.fold}"
+    # A failure has a file of its own, so that it never replaces a finished result.
+    return folder / (f"{name}.json" if record.error is None else f"{name}.failed.json")
+
+
+def prepare_folder(folder: Path) -> None:
+    """Refuse before the work, not after it, a folder that results can't go to."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        cause = "it is a file" if folder.is_file() else error.strerror
+        raise InputError(f"Can't write results to {folder}: {cause}.") from error
+
+
+def save_unit(folder: Path, record: Record, prediction: Prediction | None) -> None:
+    stored = read_record(record_path(folder, record), quiet=True)
+    write_record(folder, replacing(stored, record), prediction)
+
+
+def forget_failure(path: Path) -> None:
+    path.with_suffix(".failed.json").unlink(missing_ok=True)
+
+
+def write_record(folder: Path, record: Record, prediction: Prediction | None = None) -> None:
+    path = record_path(folder, record)
+    try:
+        # The record goes last: it is what marks the unit as finished.
+        if prediction is not None:
+            with atomic_write(path.with_suffix(".npz")) as file:
+                save_prediction(file, prediction)
+        with atomic_write(path) as file:
+            file.write(_as_text(record).encode())
+        if record.error is None:
+            forget_failure(path)
+    except OSError as error:
+        raise OSError(
+            f"Can't write {path}: {error.strerror or error}. The results saved so far are whole, "
+            "and the same command goes on from them."
+        ) from error
+
+
+def _as_text(record: Record) -> str:
+    """JSON with a line for each field and for each video: small, and readable in a diff."""
+    fields = record.model_dump(mode="json")
+    videos = ",\n".join(f"  {json.dumps(v, separators=(',', ':'))}" for v in fields.pop("videos"))
+    lines = [f" {json.dumps(name)}: {json.dumps(value)}" for name, value in fields.items()]
+    return "{\n" + ",\n".join([*lines, f' "videos": [\n{videos}\n ]']) + "\n}\n"
+
+
+def read_record(path: Path, *, quiet: bool = False) -> Record | None:
+    """None, with a warning, for a damaged file. One from a later release is an error."""
+    try:
+        fields = json.loads(path.read_bytes())
+        version = fields.get("format_version") if isinstance(fields, dict) else None
+        if not isinstance(version, int) or version <= FORMAT_VERSION:
+            return _checked(Record.model_validate(fields))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (OSError, ValueError, RecursionError) as error:
+        if not quiet:
+            log.warning("%s is damaged (%s); ignoring it.", path, _cause(error))
+        return None
+    raise InputError(
+        f"{path} has format version {version}, and this procbench reads up to {FORMAT_VERSION}. "
+        "Upgrade procbench."
+    )
+
+
+def _checked(record: Record) -> Record:
+    if record.task not in record.cohort:
+        raise ValueError("its task is not in its cohort")
+    for video in record.videos:
+        for cluster, step, _ in video.overlaps:
+            if not (-1 <= cluster < record.clusters and -1 <= step < len(record.steps)):
+                raise ValueError(f"video {video.name} has a cluster or step out of range")
+    return record
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    return str(error)
+
+
+def read_records(*folders: str | Path) -> list[Record]:
+    """Every finished or failed record under the folders. Damaged ones get a warning."""
+    records = []
+    for folder in map(Path, folders):
+        if not folder.is_dir():
+            raise InputError(f"There is no results folder {folder}.")
+        for path in sorted(folder.rglob("[!.]*.seed*.json")):
+            if ".fold" not in path.name and (record := read_record(path)) is not None:
+                records.append(record)
+    return records
+
+
+def read_prediction(folder: str | Path, record: Record) -> Prediction | None:
+    """The prediction that a record scored. None if it is absent or, with a warning, damaged."""
+    path = record_path(Path(folder), record).with_suffix(".npz")
+    # The folder may hold several results folders, copied in from other machines.
+    for candidate in [path] if path.exists() else sorted(Path(folder).rglob(path.name)):
+        if (prediction := prediction_at(candidate, record)) is not None:
+            return prediction
+    return None
+
+
+def prediction_at(path: Path, record: Record) -> Prediction | None:
+    try:
+        with path.open("rb") as file:
+            prediction = load_prediction(file)
+        if prediction_digest(prediction) != record.prediction:
+            raise ValueError("it is not the one that its record scored")
+    except FileNotFoundError:
+        return None
+    except Exception as error:  # A damaged archive fails in many ways, all with the same remedy.
+        log.warning("%s is damaged (%s); ignoring it.", path, error)
+        return None
+    return prediction

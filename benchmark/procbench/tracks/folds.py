@@ -1,0 +1,68 @@
+"""What the completion protocol draws from the truth: folds, seen segments and budgets."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from procbench.contracts.arrays import BACKGROUND, Ints
+from procbench.contracts.data import Video
+from procbench.contracts.method import PartialSummary
+from procbench.contracts.seeds import SEEN, derive_rng
+from procbench.errors import InputError
+from procbench.metrics.overlaps import run_bounds
+
+FOLDS = 5
+
+
+def deal_folds(videos: Sequence[Video]) -> list[list[int]]:
+    """The test videos of each fold, such that no person is on both sides."""
+    by_person = len({video.group for video in videos}) > 1
+    groups = defaultdict(list)
+    for index, video in enumerate(videos):
+        person = video.group if by_person else None
+        groups[(video.name, "video") if person is None else (person, "person")].append(index)
+    folds: list[list[int]] = [[] for _ in range(min(FOLDS, len(groups)))]
+    for group in sorted(groups, key=lambda group: (-len(groups[group]), group)):
+        min(folds, key=len).extend(groups[group])
+    return [sorted(fold) for fold in folds]
+
+
+def parse_seen(seen: int | str) -> str:
+    """The one spelling of a `--seen` value."""
+    parts = re.fullmatch(r"\s*([0-9]{1,6})\s*(%?)\s*", str(seen))
+    if parts is None or (parts[2] and int(parts[1]) > 100):
+        raise InputError(f"--seen takes a count such as 2, or a share such as 40%, not {seen!r}.")
+    return f"{int(parts[1])}{parts[2]}"
+
+
+def seen_count(seen: str, steps: int) -> int:
+    if seen.endswith("%"):
+        return min(steps, max(2, (int(seen[:-1]) * steps + 50) // 100))
+    return min(steps, int(seen))
+
+
+def segment_truth(truth: Ints, segment_rows: int) -> Ints:
+    """The majority label of each block of rows. A tie goes to the label that comes first."""
+    labels = truth[::segment_rows].copy()
+    changes = run_bounds(truth)[1:-1]
+    for segment in np.unique(changes[changes % segment_rows > 0] // segment_rows):
+        block = truth[segment * segment_rows : (segment + 1) * segment_rows].tolist()
+        labels[segment] = max(dict.fromkeys(block), key=block.count)
+    return labels
+
+
+def reveal(video: Video, truth: Ints, seen: str, task: str, seed: int) -> PartialSummary:
+    """Show the middle of some steps' longest occurrence. A larger `seen` adds to a smaller one."""
+    labels = segment_truth(truth, video.segment_rows)
+    bounds = run_bounds(labels)
+    longest_first = np.argsort(-np.diff(bounds), kind="stable")
+    middles: dict[int, int] = {}
+    for run in longest_first:
+        middles.setdefault(int(labels[bounds[run]]), int(bounds[run] + bounds[run + 1] - 1) // 2)
+    middles.pop(BACKGROUND, None)
+    drawn = derive_rng(task, seed, SEEN + video.name).permutation(sorted(middles.values()))
+    shown = sorted(drawn[: seen_count(seen, len(middles))].tolist())
+    return PartialSummary(replace(video, superframes=None), tuple(shown), len(middles) - len(shown))
