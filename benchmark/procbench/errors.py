@@ -23,7 +23,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
 
 
 @contextmanager
-def blaming(plugin: str, kind: type[Exception]) -> Iterator[None]:
+def wrap_plugin_errors(plugin: str, kind: type[Exception]) -> Iterator[None]:
     """Turn whatever a plugin's code raises into one message that names it."""
     try:
         yield

@@ -149,3 +149,9 @@ def test_the_check_of_a_dataset_names_a_bad_file(cli, folder):
 
 def test_every_public_name_resolves():
     assert all(getattr(procbench, name) is not None for name in dir(procbench))
+
+
+def test_a_star_import_leaves_pythons_own_io_alone():
+    names = {}
+    exec("import io\nfrom procbench import *", names)
+    assert (names["io"].__name__, names["run"]) == ("io", procbench.run)

@@ -14,7 +14,7 @@ from procbench.contracts.arrays import BACKGROUND
 from procbench.contracts.data import Dataset, Task
 from procbench.contracts.dataset import Adapter
 from procbench.contracts.specs import DatasetSpec
-from procbench.errors import InputError, blaming
+from procbench.errors import InputError, wrap_plugin_errors
 from procbench.registry.plugins import find
 from procbench.registry.targets import load_target
 
@@ -48,7 +48,7 @@ def load_dataset(
     spec = find(DatasetSpec, name)
     adapter = make_adapter(spec, options)
     root = data_folder(spec.name, data)
-    with blaming(f"Loading {spec.name} from {root}", InputError):
+    with wrap_plugin_errors(f"Loading {spec.name} from {root}", InputError):
         dataset = adapter.load(root) if spec.embedded or root.is_dir() else Dataset(())
     if not dataset.tasks and not dataset.problems:
         raise InputError(_missing(spec, adapter, root))

@@ -5,7 +5,7 @@ import numpy as np
 from procbench.cache.digest import digest, file_stamp
 from procbench.cache.steps import remember
 from procbench.contracts.data import Task, Video
-from procbench.errors import InputError, blaming
+from procbench.errors import InputError, wrap_plugin_errors
 from procbench.metrics.overlaps import run_bounds
 
 
@@ -41,7 +41,7 @@ def _read_and_hash(task: Task) -> str:
     hashes: list[str] = []
     first: tuple[Video, int] | None = None
     for video in task.videos:
-        with blaming(f"Reading {video.name}", InputError):
+        with wrap_plugin_errors(f"Reading {video.name}", InputError):
             features = video.features()
         if features.ndim != 2 or len(features) != video.rows or not features.size:
             raise InputError(

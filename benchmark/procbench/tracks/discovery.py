@@ -9,7 +9,7 @@ from procbench.contracts.arrays import Ints
 from procbench.contracts.data import Task, Video
 from procbench.contracts.method import Discovery
 from procbench.contracts.specs import MetricSpec
-from procbench.errors import InputError, MethodError, blaming
+from procbench.errors import InputError, MethodError, wrap_plugin_errors
 from procbench.metrics import matched, order_agreement, overlap_counts
 from procbench.metrics.order import usual_order
 from procbench.metrics.overlaps import as_ids, joined, run_bounds
@@ -95,7 +95,7 @@ def call_metrics(names: Sequence[str], *arguments: Any, **offered: Any) -> dict[
     scores = {}
     for name in names:
         spec = find(MetricSpec, name)
-        with blaming(f"The metric {name}", MethodError):
+        with wrap_plugin_errors(f"The metric {name}", MethodError):
             needed = {need: offered[need] for need in spec.needs}
             if (value := load_target(spec.target)(*map(_read_only, arguments), **needed)) is None:
                 continue

@@ -1,0 +1,52 @@
+# The one list of public names: type checkers read it, and so does __init__.py.
+
+from . import io as io
+from . import metrics as metrics
+from .api.discover import discover as discover
+from .api.run import run as run
+from .api.score import score as score
+from .cache.files import atomic_write as atomic_write
+from .cache.steps import cache_folder as cache_folder
+from .cache.steps import cached as cached
+from .contracts.arrays import BACKGROUND as BACKGROUND
+from .contracts.arrays import Floats as Floats
+from .contracts.arrays import Ints as Ints
+from .contracts.data import Caption as Caption
+from .contracts.data import Dataset as Dataset
+from .contracts.data import Task as Task
+from .contracts.data import Video as Video
+from .contracts.dataset import Adapter as Adapter
+from .contracts.extractor import Extractor as Extractor
+from .contracts.method import Completion as Completion
+from .contracts.method import CompletionMethod as CompletionMethod
+from .contracts.method import CompletionTask as CompletionTask
+from .contracts.method import Discovery as Discovery
+from .contracts.method import DiscoveryMethod as DiscoveryMethod
+from .contracts.method import DiscoveryTask as DiscoveryTask
+from .contracts.method import Epoch as Epoch
+from .contracts.method import PartialSummary as PartialSummary
+from .contracts.options import parse_pairs as parse_pairs
+from .contracts.source import Source as Source
+from .contracts.specs import CommandSpec as CommandSpec
+from .contracts.specs import DatasetSpec as DatasetSpec
+from .contracts.specs import ExtractorSpec as ExtractorSpec
+from .contracts.specs import MethodSpec as MethodSpec
+from .contracts.specs import MetricSpec as MetricSpec
+from .contracts.specs import SuiteSpec as SuiteSpec
+from .contracts.specs import hookimpl as hookimpl
+from .errors import InputError as InputError
+from .errors import MethodError as MethodError
+from .registry.datasets import data_folder as data_folder
+from .registry.datasets import load_dataset as load_dataset
+from .registry.plugins import available as available
+from .registry.plugins import find as find
+from .registry.targets import load_target as load_target
+from .results.fingerprints import fingerprint as fingerprint
+from .results.outcome import Outcome as Outcome
+from .results.outcome import Result as Result
+from .results.prediction import Prediction as Prediction
+from .results.record import Record as Record
+from .results.store import read_prediction as read_prediction
+from .results.store import read_records as read_records
+
+__version__: str
