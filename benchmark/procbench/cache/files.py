@@ -12,7 +12,20 @@ from typing import BinaryIO
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """Open a file that replaces `path` only once the block has finished."""
+    """Open a file that replaces `path` only once the `with` block has finished.
+
+    Args:
+        path: The file to write. Missing folders are made.
+
+    Yields:
+        A binary file. If the block raises, `path` stays as it was.
+
+    Example:
+        >>> with procbench.atomic_write(Path("notes/a.txt")) as file:
+        ...     written = file.write(b"whole")
+        >>> Path("notes/a.txt").read_text()
+        'whole'
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{secrets.token_hex(8)}.partial")
     try:

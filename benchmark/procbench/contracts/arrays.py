@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
+"""The type of a NumPy array of floats, such as features."""
 Ints: TypeAlias = NDArray[np.integer[Any]]
+"""The type of a NumPy array of integers, such as labels."""
 
 BACKGROUND = -1
 """The id of a row that belongs to no step, in truth and predictions alike."""

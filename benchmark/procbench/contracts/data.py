@@ -14,11 +14,14 @@ from procbench.errors import InputError
 
 @dataclass(frozen=True)
 class Caption:
-    """Words spoken between two times, in seconds."""
+    """Words spoken between two times."""
 
     start: float
+    """When they start, in seconds."""
     end: float
+    """When they end, in seconds."""
     text: str
+    """The words, without markup."""
     parsed: bool = False
     """Whether `text` is already one "verb object" token, as in Inria's token files."""
 
@@ -28,16 +31,20 @@ class Video:
     """A sequence of rows, one for each feature vector. It holds no truth."""
 
     name: str
+    """Unique within its task."""
     rows: int
+    """Its length in rows."""
     fps: float = 1.0
     """Rows a second."""
     _: KW_ONLY
     read: Callable[[], Floats] | None = None
     """Reads the rows x width features. None where the dataset has only labels."""
     segment_rows: int = 1
+    """Rows a segment, where there are no superframes."""
     superframes: Ints | None = None
     """The first row of each superframe, where the dataset has them."""
     narration: tuple[Caption, ...] = ()
+    """What is said in it, in time order."""
     group: str | None = None
     """The person, where known."""
     sources: tuple[Path, ...] = ()
@@ -49,12 +56,37 @@ class Video:
 
     @classmethod
     def from_features(cls, name: str, features: ArrayLike, **details: Any) -> Self:
-        """A video whose features are already in memory."""
+        """Make a video whose features are already in memory.
+
+        Args:
+            name: The video's name.
+            features: Its rows x width features.
+            **details: Any other field, such as `fps` or `group`.
+
+        Returns:
+            A video with as many rows as `features`.
+
+        Example:
+            >>> video = procbench.Video.from_features("a", [[1], [3], [8]], segment_rows=2)
+            >>> video.rows, video.segments
+            (3, 2)
+            >>> video.segment_features().tolist()
+            [[2.0], [8.0]]
+            >>> video.expand([4, 7]).tolist()
+            [4, 4, 7]
+        """
         array = np.asarray(features, dtype=np.float32)
         return cls(name, len(array), read=array.copy, **details)
 
     def features(self) -> Floats:
-        """The rows x width float32 features, read anew at each call."""
+        """Read the features, anew at each call.
+
+        Returns:
+            A rows x width float32 array.
+
+        Raises:
+            InputError: The video has no features.
+        """
         if self.read is None:
             raise InputError(f"Video {self.name} has no features.")
         return np.asarray(self.read(), dtype=np.float32)
@@ -72,7 +104,11 @@ class Video:
         return len(self.bounds) - 1
 
     def segment_features(self) -> Floats:
-        """The mean feature of each segment."""
+        """Read the features, and average them over each segment.
+
+        Returns:
+            A segments x width float32 array.
+        """
         features, bounds = self.features(), self.bounds
         sizes = np.diff(bounds)
         # One pass for each offset: several times faster than np.add.reduceat on wide rows.
@@ -85,7 +121,14 @@ class Video:
         return means
 
     def expand(self, per_segment: ArrayLike) -> Ints:
-        """Give each row the id of its segment."""
+        """Give each row the id of its segment.
+
+        Args:
+            per_segment: An id for each segment.
+
+        Returns:
+            An id for each row.
+        """
         return np.repeat(np.asarray(per_segment), np.diff(self.bounds))
 
 
@@ -94,7 +137,9 @@ class Task:
     """The videos of one job, and which step each of their rows shows."""
 
     name: str
+    """Unique within its dataset."""
     videos: tuple[Video, ...]
+    """At least one video."""
     truth: tuple[Ints, ...] | None = None
     """For each video, an index into `steps` or BACKGROUND for each row. None if unlabelled."""
     steps: tuple[str, ...] = ()
@@ -106,11 +151,14 @@ class Dataset:
     """Tasks, and the facts about them that every result repeats."""
 
     tasks: tuple[Task, ...]
+    """Empty where an adapter found none of its data."""
     _: KW_ONLY
     features: str = ""
     """A short name for the feature set, such as "i3d-2048". Empty without features."""
     synthetic: bool = False
+    """Whether the data is generated, and not recorded."""
     supervised_features: bool = False
+    """Whether the features come from a network that was trained on this dataset's labels."""
     background: tuple[str, ...] = ()
     """The label names that were read as background."""
     notes: tuple[str, ...] = ()

@@ -20,6 +20,10 @@ class Adapter(Options):
     def load(self, root: Path) -> Dataset:
         """Read labels and lengths now, and leave features to each video's `read`.
 
-        Return no tasks where `root` holds none of this dataset, and put unusable files in
-        `Dataset.problems` so that all of them are reported at once. Never write to `root`.
+        Args:
+            root: The dataset's folder. Never write to it.
+
+        Returns:
+            The dataset, with no tasks where `root` holds none of it. Unusable files go in
+            `Dataset.problems`, so that all of them are reported at once.
         """

@@ -14,20 +14,29 @@ class Extractor(Options):
     """Turns pictures into one feature vector for each row. Its fields are its `-p` parameters.
 
     Pictures come in batches: uint8 RGB arrays of rows x offsets x height x width x 3, upright.
-    `device` is either "cpu" or "cuda".
     """
 
     offsets: ClassVar[tuple[float, ...]] = (0.0,)
     """When each of a row's pictures is taken, in seconds from the middle of the row."""
 
     def picture_size(self) -> tuple[int, int]:
-        """The height and width that each whole picture is scaled to."""
+        """Choose the size that each whole picture is scaled to.
+
+        Returns:
+            The height and width. By default, 224 by 224.
+        """
         return 224, 224
 
     def fit(self, sample: Iterable[NDArray[np.uint8]], device: str) -> Mapping[str, NDArray[Any]]:
-        """Learn from batches spread over the dataset's videos, which are decoded on demand.
+        """Learn from the dataset's videos, once. By default, nothing is learned.
 
-        The arrays are stored with the dataset, so videos added later get the same features.
+        Args:
+            sample: Batches spread over the videos, which are decoded on demand.
+            device: Either "cpu" or "cuda".
+
+        Returns:
+            Named arrays. They are stored with the dataset, so videos added later get the same
+            features.
         """
         return {}
 
@@ -35,4 +44,12 @@ class Extractor(Options):
     def encoder(
         self, fitted: Mapping[str, NDArray[Any]], device: str
     ) -> Callable[[NDArray[np.uint8]], ArrayLike]:
-        """Load the model, and return a function from a batch to its rows x width features."""
+        """Load the model.
+
+        Args:
+            fitted: What `fit` returned.
+            device: Either "cpu" or "cuda".
+
+        Returns:
+            A function from a batch to its rows x width features.
+        """

@@ -37,10 +37,13 @@ class Epoch:
     """One round of training, as a method reports it."""
 
     stage: str
+    """The name of this part of the training, such as "pretrain". Each has its own curve."""
     number: int
     """From 1 to `total`; 0 for the state before training."""
     total: int
+    """How many epochs the stage has."""
     loss: float | None = None
+    """The epoch's loss, if the stage has one."""
     predict: Callable[[], Discovery | Sequence[Completion]] | None = None
     """The method's answer as of now. Called at once or never, and its score is never shown."""
 
@@ -52,14 +55,26 @@ def _ignore(epoch: Epoch) -> None:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _Given:
     name: str = "task"
+    """The task's name."""
     seed: int = 0
+    """The run's seed. Draw from `rng`, which uses it."""
     device: str = "cpu"
     """Either "cpu" or "cuda"."""
     report: Callable[[Epoch], None] = _ignore
     """Shows progress, and keeps the loss curve in the record."""
 
     def rng(self, purpose: str) -> np.random.Generator:
-        """A new generator that depends only on the task, the seed and the purpose."""
+        """Make a random generator that depends only on the task, the seed and the purpose.
+
+        Args:
+            purpose: What the draws are for, such as "centres". Each has its own stream.
+
+        Returns:
+            A new generator, at the start of that stream.
+
+        Raises:
+            ValueError: The purpose starts with "seen/", which belongs to the harness.
+        """
         if purpose.startswith(SEEN):
             raise ValueError(f"Purposes that start with {SEEN!r} belong to the harness.")
         return derive_rng(self.name, self.seed, purpose)
@@ -67,10 +82,12 @@ class _Given:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DiscoveryTask(_Given):
-    """All videos of one task, and K."""
+    """What a discovery method is given: all videos of one task, and K."""
 
     videos: tuple[Video, ...]
+    """The videos, with their features normalised."""
     steps: int
+    """K: the most clusters that the answer may use."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +95,7 @@ class PartialSummary:
     """A video with one segment revealed for some of its steps."""
 
     video: Video
+    """The video, with its features normalised."""
     seen: tuple[int, ...]
     """The revealed segments, in time order."""
     budget: int
@@ -86,17 +104,27 @@ class PartialSummary:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CompletionTask(_Given):
-    """One fold of one task."""
+    """What a completion method is given: one fold of one task."""
 
     train: tuple[PartialSummary, ...]
+    """The videos of the other folds, to learn from."""
     test: tuple[PartialSummary, ...]
+    """The videos whose summaries are to be completed."""
 
 
 class DiscoveryMethod(Options):
     """Finds key-steps in unlabelled videos. Its fields are its `-p` parameters."""
 
     @abstractmethod
-    def discover(self, task: DiscoveryTask) -> Discovery: ...
+    def discover(self, task: DiscoveryTask) -> Discovery:
+        """Find the steps of one task.
+
+        Args:
+            task: The videos, and how many steps to look for.
+
+        Returns:
+            A cluster for each row of each of `task.videos`, and the clusters' order.
+        """
 
 
 class CompletionMethod(Options):
@@ -104,7 +132,14 @@ class CompletionMethod(Options):
 
     @abstractmethod
     def complete(self, task: CompletionTask) -> Sequence[Completion]:
-        """One completion for each of `task.test`."""
+        """Complete the summaries of one fold.
+
+        Args:
+            task: The partial summaries to learn from, and those to complete.
+
+        Returns:
+            One completion for each of `task.test`.
+        """
 
 
 Method = DiscoveryMethod | CompletionMethod

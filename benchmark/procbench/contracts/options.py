@@ -25,7 +25,18 @@ class Options(BaseModel):
 
     @classmethod
     def parse(cls, values: Mapping[str, Any], *, kind: str = "option") -> Self:
-        """Build from a user's values, which may all be text. `kind` names them in errors."""
+        """Build from a user's values, which may all be text.
+
+        Args:
+            values: A value for each field that isn't to keep its default.
+            kind: What errors call a field, such as "kmeans parameter".
+
+        Returns:
+            An instance with those values.
+
+        Raises:
+            InputError: A name is unknown, or a value doesn't fit its field.
+        """
         for name in values:
             if name not in cls.model_fields:
                 raise unknown(kind, str(name), cls.model_fields)
@@ -46,12 +57,30 @@ class Options(BaseModel):
             raise InputError(f"Bad {kind}{given}: {first['msg']}.") from None
 
     def changed(self) -> dict[str, Any]:
-        """The fields that differ from their defaults."""
+        """List the fields that differ from their defaults.
+
+        Returns:
+            Their values by name, as JSON would hold them.
+        """
         return self.model_dump(mode="json", exclude_defaults=True)
 
 
 def parse_pairs(pairs: Iterable[str] | None) -> dict[str, str]:
-    """Turn repeated `name=value` arguments into a dictionary."""
+    """Turn repeated `name=value` arguments into a dictionary.
+
+    Args:
+        pairs: The values of a flag such as `-p`. None means none.
+
+    Returns:
+        Each name's last value, as text.
+
+    Raises:
+        InputError: A pair lacks its name or its `=`.
+
+    Example:
+        >>> procbench.parse_pairs(["states=20", "vote = states"])
+        {'states': '20', 'vote': 'states'}
+    """
     values = {}
     for pair in pairs or ():
         name, equals, value = pair.partition("=")

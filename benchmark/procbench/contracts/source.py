@@ -11,6 +11,7 @@ class Source:
     terms: str
     """Who made the data and on what conditions, shown before anything is downloaded."""
     size: str = "not stated"
+    """How large the download is, such as "2 GB"."""
     archives: Mapping[str, str] = field(default_factory=dict)
     """The address of each zip or tar archive, under the file name that a mirror has it by."""
     folder: str = ""

@@ -14,53 +14,62 @@ import pluggy
 Track = Literal["discovery", "completion"]
 
 hookimpl = pluggy.HookimplMarker("procbench")
+"""Marks a plugin's hook, such as `procbench_methods`. docs/plugins.md lists the hooks."""
 _hookspec = pluggy.HookspecMarker("procbench")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Spec:
     name: str
+    """What users call it, in any letter case."""
     summary: str = ""
+    """One line for `procbench list` or the help."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class CodeSpec(Spec):
     target: str
+    """Its code, as "module:name"."""
     citation: str = ""
+    """The paper that it comes from, such as "Kukleva et al., CVPR 2019"."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class MethodSpec(CodeSpec):
-    """`target` is a `DiscoveryMethod` or a `CompletionMethod` class."""
+    """Describes a method. Its `target` is a `DiscoveryMethod` or a `CompletionMethod` class."""
 
     track: Track = "discovery"
+    """The name of the track that it runs in."""
     needs: tuple[Literal["features", "narration"], ...] = ("features",)
+    """What it reads. It is skipped on data that lacks any of these."""
     baseline: bool = False
-    """Whether it is a trivial floor. Those that need nothing are scored beside every run."""
+    """Whether it is a trivial baseline. Those that need nothing are scored beside every run."""
     tuned_on: tuple[str, ...] = ()
     """The datasets whose scores chose its defaults. The leaderboard marks those rows."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class DatasetSpec(CodeSpec):
-    """`target` is an `Adapter` class."""
+    """Describes a dataset. Its `target` is an `Adapter` class."""
 
     embedded: bool = False
     """Whether it needs no files."""
     sample: str | None = None
-    """A function of a folder, which writes a small synthetic set there in the real layout."""
+    """A "module:name" function that writes a small synthetic set in the real layout to a folder."""
     fetch: str | None = None
-    """A `Source`: what `procbench data fetch` downloads."""
+    """The "module:name" of a `Source`: what `procbench data fetch` downloads."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class MetricSpec(CodeSpec):
-    """`target` is a function of (truth, prediction), each a list of one array for each video.
+    """Describes a metric. Its `target` is a function like those in `procbench.metrics`.
 
-    In completion, it is a function of one video's (truth, representatives, assignment, seen).
+    In discovery it takes `truth` and `prediction`, each a list of one array for each video. In
+    completion it takes one video's `truth`, `representatives`, `assignment` and `seen`.
     """
 
     track: Track = "discovery"
+    """The name of the track whose answers it scores."""
     needs: tuple[Literal["steps", "procedure"], ...] = ()
     """Keyword arguments that the function also takes."""
     named: bool = False
@@ -69,17 +78,20 @@ class MetricSpec(CodeSpec):
 
 @dataclass(frozen=True, kw_only=True)
 class ExtractorSpec(CodeSpec):
-    """`target` is an `Extractor` class."""
+    """Describes a feature extractor. Its `target` is an `Extractor` class."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class SuiteSpec(Spec):
+    """Describes a suite, which `procbench run NAME` runs."""
+
     path: Path
+    """Its YAML file."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class CommandSpec(CodeSpec):
-    """`target` is a function that Typer can call, or a `typer.Typer` of subcommands."""
+    """Describes a command. Its `target` is a function that Typer can call, or a `typer.Typer`."""
 
 
 class Hooks:

@@ -29,7 +29,22 @@ _NUMBER = re.compile(r"[-+\u2212]?([\d.]+(e[-+]?\d*)?|nan|inf|infinity)", re.I)
 
 
 def feature_shape(path: Path) -> tuple[int, int]:
-    """The shape that `read_features` will return. Of an array file, only the header is read."""
+    """Find the shape of a feature file. Of a .npy or .npz file, only the header is read.
+
+    Args:
+        path: A file that `read_features` can read.
+
+    Returns:
+        The rows and width that `read_features` will return.
+
+    Raises:
+        InputError: The file is unreadable, too large, or holds no matrix.
+
+    Example:
+        >>> np.save("a.npy", np.zeros((5, 3)))
+        >>> io.feature_shape(Path("a.npy"))
+        (5, 3)
+    """
     if path.suffix.lower() in _BINARY:
         return _matrix_shape(array_shape(path), path)
     from procbench.cache.digest import digest, file_stamp
@@ -44,7 +59,22 @@ def feature_shape(path: Path) -> tuple[int, int]:
 
 
 def read_features(path: Path) -> Floats:
-    """A finite float32 matrix from .npy, .npz with one array, or text. Nothing is unpickled."""
+    r"""Read one video's features. Nothing is unpickled.
+
+    Args:
+        path: A .npy file, a .npz file with one array, or text with a row on each line.
+
+    Returns:
+        A rows x width float32 array.
+
+    Raises:
+        InputError: The file is unreadable, too large, or holds no matrix of finite numbers.
+
+    Example:
+        >>> _ = Path("a.txt").write_text("0.5 1\n2 3\n")
+        >>> io.read_features(Path("a.txt")).tolist()
+        [[0.5, 1.0], [2.0, 3.0]]
+    """
     if path.suffix.lower() in _BINARY:
         shape = feature_shape(path)
         return checked_features(load_array(path).reshape(shape), path)
@@ -56,7 +86,23 @@ def read_features(path: Path) -> Floats:
 
 
 def checked_features(values: NDArray[Any], path: Path) -> Floats:
-    """A matrix as float32, or an error that names `path` and the first value that isn't finite."""
+    """Check features that an adapter has read by itself.
+
+    Args:
+        values: A rows x width array.
+        path: The file that it came from, for errors to name.
+
+    Returns:
+        The array as float32.
+
+    Raises:
+        InputError: A value is not a finite real number. The message says which.
+
+    Example:
+        >>> io.checked_features(np.array([[1, np.nan]]), Path("a.mat"))
+        Traceback (most recent call last):
+        procbench.errors.InputError: a.mat: the value in row 1, column 2 is NaN.
+    """
     if values.dtype.kind not in "biuf":
         raise InputError(f"{path}: features must be real numbers, not {values.dtype}.")
     with np.errstate(over="ignore"):

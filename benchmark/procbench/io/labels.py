@@ -37,11 +37,19 @@ class Labels:
     """A name for each row of one video."""
 
     names: tuple[str, ...]
+    """The distinct names."""
     ids: Ints
     """For each row an index into `names`, or -1 where no span covers it."""
 
     def cut(self, rows: int) -> "Labels":
-        """At most `rows` rows. One row too many is a title, if its name never comes again."""
+        """Drop the rows beyond a length. One row too many is a title, if its name never recurs.
+
+        Args:
+            rows: The video's length.
+
+        Returns:
+            Labels of at most `rows` rows.
+        """
         ids = self.ids
         if len(ids) == rows + 1 and ids[0] not in ids[1:] and _may_be_title(self.names[ids[0]]):
             ids = ids[1:]
@@ -49,9 +57,25 @@ class Labels:
 
 
 def read_labels(path: Path) -> Labels:
-    """Read one label a row from text or a .npy array, or the result file of MS-TCN or NN-Viterbi.
+    r"""Read one label for each row of a video.
 
     Whole numbers are named alike however they are written, so `3.0` is "3".
+
+    Args:
+        path: Text with a label on each line, a .npy array, or a result file of MS-TCN or
+            NN-Viterbi.
+
+    Returns:
+        The distinct names, and which one each row has.
+
+    Raises:
+        InputError: The file is unreadable, empty, or holds something other than labels.
+
+    Example:
+        >>> _ = Path("a.txt").write_text("boil\nboil\npour\npour\n")
+        >>> labels = io.read_labels(Path("a.txt"))
+        >>> labels.names, labels.ids.tolist()
+        (('boil', 'pour'), [0, 0, 1, 1])
     """
     if path.name.lower().endswith(".npy"):
         return _from_array(path)

@@ -12,5 +12,17 @@ MAX_YAML_VALUES = 100_000
 
 
 def lengths_agree(first: int, second: int) -> bool:
-    """Whether two lengths of one video differ by at most 1% or 10 rows, whichever is more."""
+    """Tell whether two lengths, such as of features and labels, may be those of one video.
+
+    Args:
+        first: A length in rows.
+        second: The other length.
+
+    Returns:
+        Whether they differ by at most 1% or 10 rows, whichever is more.
+
+    Example:
+        >>> io.lengths_agree(500, 510), io.lengths_agree(500, 511)
+        (True, False)
+    """
     return abs(first - second) <= max(10, max(first, second) / 100)

@@ -17,7 +17,22 @@ _SUFFIXES = (".txt", ".npy", *_TABLES)
 
 
 def read_annotation(path: Path) -> Labels | tuple[Span, ...]:
-    """Spans from a .csv or .tsv file of three columns, and otherwise one label a row."""
+    r"""Read one video's labels, whether they are given by row or by time.
+
+    Args:
+        path: A file that `read_labels` or `read_spans` can read.
+
+    Returns:
+        Spans from a .csv or .tsv file of three columns, and otherwise a label for each row.
+
+    Raises:
+        InputError: The file is unreadable, or holds neither.
+
+    Example:
+        >>> _ = Path("a.csv").write_text("step,start,end\nboil,0,1.5\n")
+        >>> io.read_annotation(Path("a.csv"))
+        (Span(name='boil', start=0.0, end=1.5),)
+    """
     if not path.name.lower().endswith(_TABLES):
         return read_labels(path)
     text = read_text(path)
@@ -30,9 +45,23 @@ def read_annotation(path: Path) -> Labels | tuple[Span, ...]:
 
 
 def find_predictions(folder: Path, tasks: Sequence[Task]) -> dict[tuple[str, str], Path]:
-    """The file for each (task, video) that has one, at `<task>/<video>` or `<video>`.
+    r"""Find the file that predicts each video.
 
-    It ends in .txt, .npy, .csv, .tsv or nothing. A second candidate is an error.
+    Args:
+        folder: Holds `<task>/<video>` or `<video>`, ending in .txt, .npy, .csv, .tsv or nothing.
+        tasks: The tasks whose videos to look for.
+
+    Returns:
+        The file for each (task, video) that has one, by their names.
+
+    Raises:
+        InputError: There is no such folder, two files fit one video, or one file fits two.
+
+    Example:
+        >>> task = procbench.Task("tea", (procbench.Video("a", 2), procbench.Video("b", 2)))
+        >>> _ = Path("a.txt").write_text("0\n1\n")
+        >>> list(io.find_predictions(Path("."), [task]))
+        [('tea', 'a')]
     """
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder of predictions.")
@@ -74,10 +103,25 @@ def _listing(folder: Path) -> tuple[dict[str, list[Path]], dict[str, Path]]:
 
 
 def read_prediction(path: Path, video: Video, *, mismatch: str = "error") -> Labels | None:
-    """Read a prediction of at most `video.rows` rows. Spans are turned into exactly that many.
+    r"""Read another program's prediction for one video.
 
-    A length that differs by more than 1% or 10 rows is an error, unless `mismatch` is "trim",
-    or is "skip", which gives None.
+    For a prediction that procbench stored, see `procbench.read_prediction`.
+
+    Args:
+        path: A file that `read_annotation` can read.
+        video: The video that it predicts.
+        mismatch: What to do if their lengths don't agree: "error", "trim" or "skip".
+
+    Returns:
+        Labels of at most `video.rows` rows; from spans, exactly that many. None if skipped.
+
+    Raises:
+        InputError: The file is unusable, or the lengths don't agree under "error".
+
+    Example:
+        >>> _ = Path("a.csv").write_text("step,start,end\nboil,1,3\n")
+        >>> io.read_prediction(Path("a.csv"), procbench.Video("a", rows=4)).ids.tolist()
+        [-1, 0, 0, -1]
     """
     found = read_annotation(path)
     if not isinstance(found, Labels):

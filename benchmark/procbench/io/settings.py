@@ -9,7 +9,22 @@ from procbench.io.text import read_text
 
 
 def read_yaml(path: Path) -> Any:
-    """Plain values from one YAML document, or None if it is empty. A repeated key is an error."""
+    r"""Read one YAML document.
+
+    Args:
+        path: The file.
+
+    Returns:
+        Plain values, or None if the file is empty.
+
+    Raises:
+        InputError: The file is unreadable, not valid YAML, too large, or repeats a key.
+
+    Example:
+        >>> _ = Path("dataset.yaml").write_text("fps: 2\nbackground: [idle]\n")
+        >>> io.read_yaml(Path("dataset.yaml"))
+        {'fps': 2, 'background': ['idle']}
+    """
     import yaml
 
     text = read_text(path, limit=MAX_YAML_BYTES)

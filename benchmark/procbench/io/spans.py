@@ -25,18 +25,37 @@ _OTHER_UNIT = re.compile(r"frame|\b(ms|msec|millis\w*|min|minutes?|rows?|duratio
 
 @dataclass(frozen=True)
 class Span:
-    """A step from `start` to `end`, in seconds."""
+    """One occurrence of a step."""
 
     name: str
+    """The step's name."""
     start: float
+    """When it starts, in seconds."""
     end: float
+    """When it ends, in seconds."""
 
 
 def label_rows(spans: Sequence[Span], fps: float, rows: int | None = None) -> Labels:
-    """Label `rows` rows, or as many as reach the end of the last span.
+    """Turn spans of time into a label for each row.
 
     A span covers rows floor(start x fps) to ceil(end x fps) - 1, and at least one. Where spans
     overlap, the one that starts later wins, and of two that start together the longer.
+
+    Args:
+        spans: One video's spans, in any order.
+        fps: Rows a second.
+        rows: The video's length. By default, it ends with the last span.
+
+    Returns:
+        The labels, with an id of -1 for a row that no span covers.
+
+    Raises:
+        InputError: A span starts before 0 or runs backwards, or the video is too long.
+
+    Example:
+        >>> spans = [io.Span("boil", 0, 1), io.Span("pour", 1.5, 2)]
+        >>> io.label_rows(spans, fps=2).ids.tolist()
+        [0, 0, -1, 1]
     """
     covered = []
     for span in sorted(spans, key=lambda span: (span.start, span.end, span.name)):
@@ -60,7 +79,22 @@ def label_rows(spans: Sequence[Span], fps: float, rows: int | None = None) -> La
 
 
 def read_spans(path: Path) -> tuple[Span, ...]:
-    """Read a table of step, start, end, in seconds or [hh:]mm:ss. A header may reorder them."""
+    r"""Read when each step of a video starts and ends.
+
+    Args:
+        path: A table of step, start and end, in seconds or [hh:]mm:ss. A header may reorder them.
+
+    Returns:
+        The spans, in the file's order.
+
+    Raises:
+        InputError: The file is unreadable or empty, or a line is no span.
+
+    Example:
+        >>> _ = Path("a.csv").write_text("start,end,step\n0:58,1:02.5,pour\n")
+        >>> io.read_spans(Path("a.csv"))
+        (Span(name='pour', start=58.0, end=62.5),)
+    """
     return parse_spans(read_text(path), path)
 
 
@@ -98,7 +132,22 @@ def parse_spans(text: str, path: Path) -> tuple[Span, ...]:
 
 
 def parse_time(text: str, where: str) -> float:
-    """The seconds that `12.5`, `12,5`, `1:02` or `0:01:02.5` stands for. `where` opens an error."""
+    """Read one time.
+
+    Args:
+        text: Such as `12.5`, `12,5`, `1:02` or `0:01:02.5`.
+        where: The file and line that it came from, for errors to name.
+
+    Returns:
+        The time in seconds.
+
+    Raises:
+        InputError: The text is not a time.
+
+    Example:
+        >>> io.parse_time("1:02.5", "a.csv, line 3")
+        62.5
+    """
     match = _TIME.fullmatch(text.replace(",", "."))
     if match is None or not math.isfinite(float(match[3])):
         raise InputError(f"{where}: {text[:50]!r} is not a time, such as 62.5 or 1:02.5.")

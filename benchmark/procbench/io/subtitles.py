@@ -15,9 +15,23 @@ _NO_CUE = re.compile(r"(NOTE|STYLE|REGION)\b")
 
 
 def read_subtitles(path: Path) -> tuple[Caption, ...]:
-    """The captions of an .srt or .vtt file in time order, as plain text.
+    r"""Read a video's subtitles as plain text.
 
     YouTube's rolling captions repeat each line in the next cue; a line is kept only once.
+
+    Args:
+        path: An .srt or .vtt file.
+
+    Returns:
+        The captions, in time order.
+
+    Raises:
+        InputError: The file is unreadable, or its times are missing or damaged.
+
+    Example:
+        >>> _ = Path("a.srt").write_text("1\n00:00:01,000 --> 00:00:03,500\n<i>Boil</i> it\n")
+        >>> io.read_subtitles(Path("a.srt"))
+        (Caption(start=1.0, end=3.5, text='Boil it', parsed=False),)
     """
     # Old subtitles come in many encodings, and a lost accent is no reason to lose a video.
     lines = [line.strip() for line in read_text(path, errors="replace").split("\n")]

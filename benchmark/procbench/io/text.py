@@ -37,14 +37,39 @@ def scan(folder: Path) -> list[os.DirEntry[str]]:
 
 
 def list_folders(folder: Path) -> dict[str, Path]:
-    """A folder's subfolders by name, without hidden ones."""
+    """List a folder's subfolders, without hidden ones.
+
+    Args:
+        folder: Where to look. A missing folder has none.
+
+    Returns:
+        Each subfolder under its name, in name order.
+
+    Example:
+        >>> Path("data/tea").mkdir(parents=True)
+        >>> Path("data/.git").mkdir()
+        >>> list(io.list_folders(Path("data")))
+        ['tea']
+    """
     return {composed(entry.name): folder / entry.name for entry in scan(folder) if entry.is_dir()}
 
 
 def list_files(folder: Path, suffixes: Sequence[str]) -> dict[str, list[Path]]:
-    """A folder's files by name without suffix, each list in the order of `suffixes`.
+    """List a folder's files of some kinds, without hidden ones.
 
-    Suffixes match in any letter case, and "" matches a file with none. Hidden files are left out.
+    Args:
+        folder: Where to look. A missing folder has none.
+        suffixes: In lower case, with the dot. They match in any case, and "" matches no suffix.
+
+    Returns:
+        The files under their names without suffix, each list in the order of `suffixes`.
+
+    Example:
+        >>> for name in ("a.TXT", "a.npy", "b.mp4"):
+        ...     Path(name).touch()
+        >>> found = io.list_files(Path("."), [".npy", ".txt"])
+        >>> list(found), [path.name for path in found["a"]]
+        (['a'], ['a.npy', 'a.TXT'])
     """
     found: dict[str, list[Path]] = {}
     for entry in scan(folder):
@@ -71,7 +96,24 @@ def check_download(path: Path, head: bytes) -> None:
 
 
 def read_text(path: Path, *, errors: str = "strict", limit: int = MAX_TEXT_BYTES) -> str:
-    """A UTF-8, UTF-16 or UTF-32 file with plain newlines. `errors` is as for `bytes.decode`."""
+    r"""Read a text file.
+
+    Args:
+        path: A file in UTF-8, UTF-16 or UTF-32.
+        errors: What to do with bytes that are not text, as for `bytes.decode`.
+        limit: The most bytes to accept.
+
+    Returns:
+        The text, with plain newlines.
+
+    Raises:
+        InputError: The file is unreadable, too large, not text, or left by a failed download.
+
+    Example:
+        >>> _ = Path("a.txt").write_bytes("sauté\r\n".encode("utf-16"))
+        >>> io.read_text(Path("a.txt"))
+        'sauté\n'
+    """
     try:
         with path.open("rb", buffering=0) as file:
             if os.fstat(file.fileno()).st_size > limit:
@@ -90,10 +132,23 @@ def read_text(path: Path, *, errors: str = "strict", limit: int = MAX_TEXT_BYTES
 
 
 def read_table(path: Path, columns: int) -> list[Row]:
-    """The line number and stripped cells of each row that isn't blank.
+    r"""Read a table whose cells are parted by tabs, semicolons, commas, bars or spaces.
 
-    Cells are parted by whichever of tabs, semicolons, commas, bars and spaces gives the most rows
-    at least `columns` cells.
+    Args:
+        path: The file.
+        columns: How many cells a row should have. The delimiter is the one that gives the most
+            rows at least that many.
+
+    Returns:
+        The line number and the stripped cells of each row that isn't blank.
+
+    Raises:
+        InputError: The file is unreadable, or is not a table.
+
+    Example:
+        >>> _ = Path("mapping.txt").write_text("0; boil\n\n1; pour\n")
+        >>> io.read_table(Path("mapping.txt"), columns=2)
+        [(1, ['0', 'boil']), (3, ['1', 'pour'])]
     """
     return split_table(read_text(path), path, columns)
 

@@ -16,7 +16,23 @@ NAMES = ("completion_f1", "jaccard", "segment_precision", "action_recall", "unse
 def completion_scores(
     truth: ArrayLike, representatives: ArrayLike, assignment: ArrayLike, seen: ArrayLike = ()
 ) -> dict[str, float]:
-    """All five metrics by name. `unseen_recall` is absent where every step was seen."""
+    """Compute all five completion metrics of one video.
+
+    Args:
+        truth: The step of each of one video's segments.
+        representatives: The segments that were chosen, the seen ones included.
+        assignment: For each segment, the segment that represents it.
+        seen: The segments that were revealed.
+
+    Returns:
+        `completion_f1`, `jaccard`, `segment_precision`, `action_recall` and `unseen_recall` by
+        name. The last is absent where every step was seen.
+
+    Example:
+        >>> scores = metrics.completion_scores([0, 0, 1, 1], [0, 3], [0, 0, 0, 3], seen=[0])
+        >>> scores["segment_precision"], scores["unseen_recall"]
+        (0.75, 1.0)
+    """
     true = as_ids(truth, "The truth")
     chosen, revealed = as_ids(representatives, "Representatives"), as_ids(seen, "Seen segments")
     assigned = as_ids(assignment, "The assignment")
@@ -48,19 +64,61 @@ def completion_scores(
 def completion_f1(
     truth: ArrayLike, representatives: ArrayLike, assignment: ArrayLike, seen: ArrayLike = ()
 ) -> float:
-    """The harmonic mean of `action_recall` and segment precision."""
+    """The harmonic mean of `action_recall` and segment precision.
+
+    Args:
+        truth: The step of each of one video's segments.
+        representatives: The segments that were chosen, the seen ones included.
+        assignment: For each segment, the segment that represents it.
+        seen: The segments that were revealed.
+
+    Returns:
+        A score from 0 to 1.
+
+    Example:
+        >>> metrics.completion_f1([0, 0, 1, 1], representatives=[0], assignment=[0, 0, 0, 0])
+        0.5
+    """
     return completion_scores(truth, representatives, assignment, seen)["completion_f1"]
 
 
 def action_recall(
     truth: ArrayLike, representatives: ArrayLike, assignment: ArrayLike, seen: ArrayLike = ()
 ) -> float:
-    """The share of the video's steps that hold a representative."""
+    """The share of the video's steps that hold a representative.
+
+    Args:
+        truth: The step of each of one video's segments.
+        representatives: The segments that were chosen, the seen ones included.
+        assignment: For each segment, the segment that represents it.
+        seen: The segments that were revealed.
+
+    Returns:
+        A score from 0 to 1.
+
+    Example:
+        >>> metrics.action_recall([0, 0, 1, 1], representatives=[0], assignment=[0, 0, 0, 0])
+        0.5
+    """
     return completion_scores(truth, representatives, assignment, seen)["action_recall"]
 
 
 def unseen_recall(
     truth: ArrayLike, representatives: ArrayLike, assignment: ArrayLike, seen: ArrayLike = ()
 ) -> float | None:
-    """`action_recall` over the steps that weren't revealed. None where there are none."""
+    """`action_recall` over the steps that weren't revealed.
+
+    Args:
+        truth: The step of each of one video's segments.
+        representatives: The segments that were chosen, the seen ones included.
+        assignment: For each segment, the segment that represents it.
+        seen: The segments that were revealed.
+
+    Returns:
+        A score from 0 to 1, or None where every step was seen.
+
+    Example:
+        >>> metrics.unseen_recall([0, 1, 2], [0, 1], assignment=[0, 1, 1], seen=[0])
+        0.5
+    """
     return completion_scores(truth, representatives, assignment, seen).get("unseen_recall")

@@ -24,37 +24,120 @@ def step_f1(truth: Labelling, prediction: Labelling) -> float:
     In each video, a cluster hits its step by the share of its rows that lie in that step. That is
     the expected value of Alayrac et al.'s test of one instant, for an instant drawn from the
     cluster's rows.
+
+    Args:
+        truth: For each video, the step of each row.
+        prediction: For each video, the cluster of each row.
+
+    Returns:
+        A score from 0 to 1.
+
+    Example:
+        >>> metrics.step_f1([[0, 0, 1, 1, -1, -1]], [[0, 0, 1, 1, 2, 2]])
+        0.8
     """
     return _score("step_f1", truth, prediction)
 
 
 def step_precision(truth: Labelling, prediction: Labelling) -> float:
-    """Hits over the (video, cluster) pairs predicted."""
+    """The hits of `step_f1`, over the (video, cluster) pairs that were predicted.
+
+    Args:
+        truth: For each video, the step of each row.
+        prediction: For each video, the cluster of each row.
+
+    Returns:
+        A score from 0 to 1.
+
+    Example:
+        >>> metrics.step_precision([[0, 0, 1, 1]], [[0, -1, -1, -1]])
+        1.0
+    """
     return _score("step_precision", truth, prediction)
 
 
 def step_recall(truth: Labelling, prediction: Labelling) -> float:
-    """Hits over the (video, step) pairs present."""
+    """The hits of `step_f1`, over the (video, step) pairs that are present.
+
+    Args:
+        truth: For each video, the step of each row.
+        prediction: For each video, the cluster of each row.
+
+    Returns:
+        A score from 0 to 1.
+
+    Example:
+        >>> metrics.step_recall([[0, 0, 1, 1]], [[0, -1, -1, -1]])
+        0.5
+    """
     return _score("step_recall", truth, prediction)
 
 
 def jaccard(truth: Labelling, prediction: Labelling) -> float:
-    """The mean over true steps of the intersection over union with their cluster, rows pooled."""
+    """The mean over true steps of the intersection over union with their cluster, rows pooled.
+
+    Args:
+        truth: For each video, the step of each row.
+        prediction: For each video, the cluster of each row.
+
+    Returns:
+        A score from 0 to 1.
+
+    Example:
+        >>> metrics.jaccard([[0, 0, 1, 1]], [[1, 1, 0, -1]])
+        0.75
+    """
     return _score("jaccard", truth, prediction)
 
 
 def segment_precision(truth: Labelling, prediction: Labelling) -> float:
-    """The share of the true steps' rows that lie in their step's cluster."""
+    """The share of the true steps' rows that lie in their step's cluster.
+
+    Args:
+        truth: For each video, the step of each row.
+        prediction: For each video, the cluster of each row.
+
+    Returns:
+        A score from 0 to 1.
+
+    Example:
+        >>> metrics.segment_precision([[0, 0, 1, 1, -1]], [[0, 0, 0, 1, 1]])
+        0.75
+    """
     return _score("segment_precision", truth, prediction)
 
 
 def frame_f1(truth: Labelling, prediction: Labelling) -> float:
-    """F1 over rows, where background is neither predicted nor sought."""
+    """F1 over rows, where background is neither predicted nor sought.
+
+    Args:
+        truth: For each video, the step of each row.
+        prediction: For each video, the cluster of each row.
+
+    Returns:
+        A score from 0 to 1.
+
+    Example:
+        >>> metrics.frame_f1([[0, 0, 1, -1]], [[0, 0, -1, -1]])
+        0.8
+    """
     return _score("frame_f1", truth, prediction)
 
 
 def mof(truth: Labelling, prediction: Labelling) -> float:
-    """The share of all rows that are right. Background is right only as background."""
+    """The share of all rows that are right. Background is right only as background.
+
+    Args:
+        truth: For each video, the step of each row.
+        prediction: For each video, the cluster of each row.
+
+    Returns:
+        A score from 0 to 1.
+
+    Example:
+        >>> metrics.mof([[0, 0, 1, -1]], [[0, 0, -1, -1]])
+        0.75
+    """
     return _score("mof", truth, prediction)
 
 
@@ -63,9 +146,24 @@ def _score(name: str, truth: Labelling, prediction: Labelling) -> float:
 
 
 def from_overlaps(name: str, counts: Ints, weights: ArrayLike | None = None) -> Floats:
-    """One of these metrics from `overlap_counts`, once for each row of `weights`.
+    """Compute a metric from counts of rows, for many resamples of the videos at once.
 
-    `weights` is resamples x videos: how many times each video counts. By default, each once.
+    Args:
+        name: `step_f1`, `step_precision`, `step_recall`, `jaccard`, `segment_precision`,
+            `frame_f1` or `mof`.
+        counts: What `overlap_counts` or `Record.overlap_counts` returned.
+        weights: Resamples x videos: how many times each video counts. By default, each once.
+
+    Returns:
+        The score of each resample, under a matching of its own.
+
+    Raises:
+        InputError: The name is not one of those.
+
+    Example:
+        >>> counts = metrics.overlap_counts([[0, 1], [0, 1]], [[0, 1], [0, 0]])
+        >>> metrics.from_overlaps("mof", counts, weights=[[1, 1], [2, 0]]).tolist()
+        [0.75, 1.0]
     """
     weights = np.atleast_2d(np.ones(len(counts)) if weights is None else weights).astype(float)
     matched = np.array([gain[_best_pairs(gain)].sum() for gain in _gains(name, counts, weights)])
@@ -88,7 +186,24 @@ def from_overlaps(name: str, counts: Ints, weights: ArrayLike | None = None) -> 
 
 
 def match(name: str, counts: Ints) -> dict[int, int]:
-    """The step of each cluster under one metric's matching, but for pairs that share no row."""
+    """Match clusters to steps, one to one, in the way that is best for a metric.
+
+    Args:
+        name: `step_f1`, `step_precision`, `step_recall`, `jaccard`, `segment_precision`,
+            `frame_f1` or `mof`.
+        counts: What `overlap_counts` or `Record.overlap_counts` returned.
+
+    Returns:
+        The step of each matched cluster. Pairs that share no row are left out.
+
+    Raises:
+        InputError: The name is not one of those.
+
+    Example:
+        >>> counts = metrics.overlap_counts([[0, 0, 1, 1]], [[1, 1, 0, 0]])
+        >>> metrics.match("jaccard", counts)
+        {0: 1, 1: 0}
+    """
     (gain,) = _gains(name, counts, np.ones((1, len(counts))))
     pairs = zip(*_best_pairs(gain), strict=True)
     return {int(cluster): int(step) for cluster, step in pairs if gain[cluster, step] > 0}

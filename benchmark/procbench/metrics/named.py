@@ -11,13 +11,40 @@ from procbench.metrics.overlaps import Labelling, joined, ratio, run_bounds, val
 
 
 def accuracy(truth: Labelling, prediction: Labelling) -> float:
-    """The share of all rows that are right."""
+    """The share of all rows that are right, for a prediction that uses the truth's own ids.
+
+    Args:
+        truth: For each video, the step of each row.
+        prediction: For each video, the predicted step of each row.
+
+    Returns:
+        A score from 0 to 1.
+
+    Example:
+        >>> metrics.accuracy([[0, 0, 1, 1]], [[0, 1, 1, 1]])
+        0.75
+    """
     true, predicted = map(joined, validate(truth, prediction))
     return ratio(np.sum(true == predicted), len(true))
 
 
 def edit(truth: Labelling, prediction: Labelling) -> float:
-    """The mean over videos of 1 - the Levenshtein distance of the runs / the longer sequence."""
+    """MS-TCN's edit score, for a prediction that uses the truth's own ids.
+
+    For each video it is 1 less the Levenshtein distance between the two sequences of runs, over
+    the length of the longer. Runs of background are left out.
+
+    Args:
+        truth: For each video, the step of each row.
+        prediction: For each video, the predicted step of each row.
+
+    Returns:
+        The mean over videos, from 0 to 1.
+
+    Example:
+        >>> metrics.edit([[0, 0, 1, 1]], [[0, 1, 0, 1]])
+        0.5
+    """
     scores = []
     for true, predicted in zip(*validate(truth, prediction), strict=True):
         wanted, given = _runs(true)[0], _runs(predicted)[0]
@@ -26,17 +53,53 @@ def edit(truth: Labelling, prediction: Labelling) -> float:
 
 
 def f1_at_10(truth: Labelling, prediction: Labelling) -> float:
-    """F1 over runs, where a hit needs an intersection over union of 0.1."""
+    """MS-TCN's F1 over runs, where a hit needs the true id and an IoU of 0.1.
+
+    Args:
+        truth: For each video, the step of each row.
+        prediction: For each video, the predicted step of each row.
+
+    Returns:
+        A score from 0 to 1.
+
+    Example:
+        >>> metrics.f1_at_10([[0, 0, 0, 0, 0]], [[0, -1, -1, -1, -1]])
+        1.0
+    """
     return _run_f1(truth, prediction, 0.1)
 
 
 def f1_at_25(truth: Labelling, prediction: Labelling) -> float:
-    """F1 over runs, where a hit needs an intersection over union of 0.25."""
+    """MS-TCN's F1 over runs, where a hit needs the true id and an IoU of 0.25.
+
+    Args:
+        truth: For each video, the step of each row.
+        prediction: For each video, the predicted step of each row.
+
+    Returns:
+        A score from 0 to 1.
+
+    Example:
+        >>> metrics.f1_at_25([[0, 0, 0, 0, 0]], [[0, -1, -1, -1, -1]])
+        0.0
+    """
     return _run_f1(truth, prediction, 0.25)
 
 
 def f1_at_50(truth: Labelling, prediction: Labelling) -> float:
-    """F1 over runs, where a hit needs an intersection over union of 0.5."""
+    """MS-TCN's F1 over runs, where a hit needs the true id and an IoU of 0.5.
+
+    Args:
+        truth: For each video, the step of each row.
+        prediction: For each video, the predicted step of each row.
+
+    Returns:
+        A score from 0 to 1.
+
+    Example:
+        >>> metrics.f1_at_50([[0, 0, 0, 1, 1]], [[0, 1, 1, 1, 1]])
+        0.5
+    """
     return _run_f1(truth, prediction, 0.5)
 
 

@@ -37,7 +37,20 @@ def order_agreement(
     """The share of the pairs of matched steps that the procedure lists in their usual order.
 
     The matching is `jaccard`'s, and a cluster stands at its first mention. A pair with a cluster
-    that the procedure omits is wrong. Without a procedure, the prediction's usual order is taken.
+    that the procedure omits is wrong.
+
+    Args:
+        truth: For each video, the step of each row.
+        prediction: For each video, the cluster of each row.
+        procedure: The clusters in order. By default, the prediction's usual order.
+
+    Returns:
+        A score from 0 to 1. A random order scores about 0.5.
+
+    Example:
+        >>> truth = [[0, 1, 2, 3, 4]]
+        >>> metrics.order_agreement(truth, truth, procedure=[1, 0, 2, 3, 4])
+        0.9
     """
     steps, clusters = validate(truth, prediction)
     predicted = usual_order(clusters)

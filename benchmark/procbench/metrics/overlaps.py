@@ -76,9 +76,20 @@ def renumber(videos: Sequence[Ints]) -> list[Ints]:
 def overlap_counts(
     truth: Labelling, prediction: Labelling, *, clusters: int = 0, steps: int = 0
 ) -> Ints:
-    """The videos x (clusters + 1) x (steps + 1) rows in common, with background last.
+    """Count the rows that each cluster and each step have in common.
 
-    There is room for at least `clusters` and `steps`, and for the largest id of each.
+    Args:
+        truth: For each video, the step of each row.
+        prediction: For each video, the cluster of each row.
+        clusters: Make room for at least this many, even if the last are unused.
+        steps: The same for steps.
+
+    Returns:
+        A videos x (clusters + 1) x (steps + 1) array, with background last.
+
+    Example:
+        >>> metrics.overlap_counts([[0, 0, 1, -1]], [[0, 0, 0, -1]]).tolist()
+        [[[2, 1, 0], [0, 0, 1]]]
     """
     true_videos, predicted_videos = validate(truth, prediction)
     true, predicted = joined(true_videos), joined(predicted_videos)

@@ -24,9 +24,22 @@ _SAMPLES = 15
 
 
 def cte_f1(truth: Labelling, prediction: Labelling, steps: int | None = None) -> float:
-    """The F1 of Kukleva et al. (2019). `steps` is K; by default, the number of clusters used.
+    """The expected value of the F1 of Kukleva et al. (2019), which samples 15 rows of each run.
 
-    It forgets the very last run, and repeats can take it above 1.
+    Like the original, it drops the true background and forgets the very last run.
+
+    Args:
+        truth: For each video in name order, the step of each row.
+        prediction: For each video, the cluster of each row.
+        steps: K. By default, the number of clusters used.
+
+    Returns:
+        A score of 0 or more. Steps that repeat can take it above 1.
+
+    Example:
+        >>> perfect = [[0, 1, 2]]
+        >>> metrics.cte_f1(perfect, perfect)
+        0.8
     """
     true, named = _matched_rows(truth, prediction)
     if steps is None:
@@ -37,9 +50,22 @@ def cte_f1(truth: Labelling, prediction: Labelling, steps: int | None = None) ->
 
 
 def asot_f1(truth: Labelling, prediction: Labelling) -> float:
-    """The F1 of Xu and Gould (2024): a run is found when most of its samples are right.
+    """The expected value of the F1 of Xu and Gould (2024), which samples 15 rows of each run.
 
-    Its samples also reach the first row of the next run, and repeats can take it above 1.
+    A run is found when most of its samples are right. Like the original, it drops the true
+    background, and its samples also reach the first row of the next run.
+
+    Args:
+        truth: For each video in name order, the step of each row.
+        prediction: For each video, the cluster of each row.
+
+    Returns:
+        A score of 0 or more. Steps that repeat can take it above 1.
+
+    Example:
+        >>> perfect = [np.repeat([0, 1, 0, 1, 0, 1], 100)]
+        >>> round(metrics.asot_f1(perfect, perfect), 2)
+        1.5
     """
     true, named = _matched_rows(truth, prediction)
     bounds = run_bounds(true)
@@ -55,7 +81,21 @@ def asot_f1(truth: Labelling, prediction: Labelling) -> float:
 
 
 def video_mof(truth: Labelling, prediction: Labelling) -> float:
-    """The mean share of right rows when each video has a matching of its own, as in TW-FINCH."""
+    """The share of right rows when each video has a matching of its own, as in TW-FINCH.
+
+    The true background is dropped first.
+
+    Args:
+        truth: For each video, the step of each row.
+        prediction: For each video, the cluster of each row.
+
+    Returns:
+        The mean over videos, from 0 to 1.
+
+    Example:
+        >>> metrics.video_mof([[0, 1], [0, 1]], [[0, 1], [1, 0]])
+        1.0
+    """
     videos = zip(*validate(truth, prediction), strict=True)
     scores = [segment_precision([true], [ids]) for true, ids in videos if (true >= 0).any()]
     return ratio(sum(scores), len(scores))

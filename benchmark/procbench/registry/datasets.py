@@ -22,7 +22,22 @@ _PROBLEMS_SHOWN = 5
 
 
 def data_folder(name: str, data: str | Path | None = None) -> Path:
-    """Where a dataset is: `data`, else $PROCBENCH_DATA/<name>, else the user's data folder."""
+    """Say where a dataset is looked for.
+
+    Args:
+        name: The dataset's name.
+        data: The folder that the user named, if any.
+
+    Returns:
+        `data`, or else the folder of that name in `$PROCBENCH_DATA` or the user's data folder.
+        It needn't exist.
+
+    Example:
+        >>> procbench.data_folder("Breakfast").name
+        'breakfast'
+        >>> procbench.data_folder("Breakfast", "mine").name
+        'mine'
+    """
     if data is not None:
         return Path(data).expanduser()
     parent = os.environ.get("PROCBENCH_DATA") or user_data_path("procbench")
@@ -41,9 +56,24 @@ def load_dataset(
     options: Mapping[str, Any] | None = None,
     strict: bool = True,
 ) -> Dataset:
-    """Load a dataset's labels, with tasks and videos in name order. Features are read on use.
+    """Load a dataset's labels. Features are read on use.
 
-    Unusable files are an `InputError`, unless `strict` is off: then they are in `problems`.
+    Args:
+        name: A name from `procbench list datasets`.
+        data: Its folder. By default, the one that `data_folder` gives.
+        options: Its `-o` options.
+        strict: Whether an unusable file is an error. If not, it is listed in `problems`.
+
+    Returns:
+        The dataset, with tasks and videos in name order.
+
+    Raises:
+        InputError: The name or an option is wrong, or the data is missing or unusable.
+
+    Example:
+        >>> task = procbench.load_dataset("demo", options={"videos": 4}).tasks[0]
+        >>> task.name, len(task.videos), task.steps[0]
+        ('brew_coffee', 4, 'grind beans')
     """
     spec = find(DatasetSpec, name)
     adapter = make_adapter(spec, options)

@@ -75,7 +75,21 @@ def names(kind: type[specs.Spec]) -> list[str]:
 
 
 def available(kind: type[SpecT]) -> list[SpecT]:
-    """Every installed description of one kind, such as `available(MethodSpec)`."""
+    """List what the installed plugins offer of one kind.
+
+    Args:
+        kind: The class of description, such as `MethodSpec` or `DatasetSpec`.
+
+    Returns:
+        Every description of that kind. None of their targets is imported.
+
+    Raises:
+        InputError: Two plugins claim one name.
+
+    Example:
+        >>> "kmeans" in [spec.name for spec in procbench.available(procbench.MethodSpec)]
+        True
+    """
     return [find(kind, name) for name in names(kind)]
 
 
@@ -85,7 +99,22 @@ def uncontested(kind: type[SpecT]) -> list[SpecT]:
 
 
 def find(kind: type[SpecT], name: str) -> SpecT:
-    """One description by its name in any letter case, such as `find(DatasetSpec, "ProceL")`."""
+    """Look up one thing that an installed plugin offers.
+
+    Args:
+        kind: The class of description, such as `MethodSpec` or `DatasetSpec`.
+        name: Its name, in any letter case.
+
+    Returns:
+        Its description.
+
+    Raises:
+        InputError: No plugin has that name, or two do.
+
+    Example:
+        >>> procbench.find(procbench.DatasetSpec, "ProceL").citation
+        'Elhamifar and Naing, ICCV 2019'
+    """
     claim = _claims(KINDS[kind]).get(name.lower())
     if claim is None:
         raise unknown(KINDS[kind], name, names(kind))
