@@ -1,4 +1,4 @@
-# Paper 1, Figure 6, left and middle: F1 against beta
+# Elhamifar and Naing 2019, Figure 6, left and middle: F1 against beta
 # The paper's text doesn't list its values. These span its own and those at which beta matters here.
 format_version: 1
 rank_by: step_f1

@@ -1,4 +1,4 @@
-# Paper 1, Figure 6, right: Jaccard against the number of states and the budget
+# Elhamifar and Naing 2019, Figure 6, right: Jaccard against the number of states and the budget
 # The paper plots the CPR task alone (add --task), and its text lists neither the values nor K.
 format_version: 1
 rank_by: step_f1

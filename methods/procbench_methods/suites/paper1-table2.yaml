@@ -1,4 +1,4 @@
-# Paper 1, Table 2: F1 by procedure length on Inria and ProceL
+# Elhamifar and Naing 2019, Table 2: F1 by procedure length on Inria and ProceL
 format_version: 1
 rank_by: step_f1
 runs:

@@ -1,4 +1,4 @@
-# Paper 1, Table 3: JointSeqFL with and without the transitions
+# Elhamifar and Naing 2019, Table 3: JointSeqFL with and without the transitions
 format_version: 1
 rank_by: step_f1
 runs:

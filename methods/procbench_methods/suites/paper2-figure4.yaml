@@ -1,4 +1,4 @@
-# Paper 2, Figure 4: F1 of SPS-LC by epoch and by loss weights, on Inria (needs a GPU)
+# Naing and Elhamifar 2020, Figure 4: F1 of SPS-LC by epoch and by loss weights, on Inria (needs a GPU)
 format_version: 1
 rank_by: completion_f1
 runs:

@@ -1,5 +1,5 @@
-# Paper 2, Table 1: F1 by the number of seen steps on Inria and Breakfast (needs a GPU)
-# One fold is the paper's 80/20 split. It gives no settings for dppLSTM, whose width is its authors'.
+# Naing and Elhamifar 2020, Table 1: F1 by the number of seen steps on Inria and Breakfast (needs a GPU)
+# One fold is the paper's 80/20 split. It gives no settings for dppLSTM, so that width is our choice.
 format_version: 1
 rank_by: completion_f1
 runs:

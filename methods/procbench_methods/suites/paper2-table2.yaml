@@ -1,4 +1,4 @@
-# Paper 2, Table 2: precision and recall of SPS, and the ablation of its losses, on Inria (needs a GPU)
+# Naing and Elhamifar 2020, Table 2: precision and recall of SPS, and the ablation of its losses, on Inria (needs a GPU)
 format_version: 1
 rank_by: completion_f1
 runs:
