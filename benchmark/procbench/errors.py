@@ -23,18 +23,18 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
 
 
 @contextmanager
-def wrap_plugin_errors(plugin: str, kind: type[Exception]) -> Iterator[None]:
-    """Turn whatever a plugin's code raises into one message that names it."""
+def wrap_plugin_errors(action: str, error_type: type[Exception]) -> Iterator[None]:
+    """Raise `error_type` for whatever a plugin's code raises, saying that `action` failed."""
     try:
         yield
     except (InputError, MethodError):
         raise
     except Exception as error:
-        raise kind(f"{plugin} failed. {explain(error)}") from error
+        raise error_type(f"{action} failed. {explain(error)}") from error
 
 
 def explain(error: BaseException) -> str:
-    """One line for an error that a plugin raised, with the place where it is a surprise."""
+    """One line for an error that a plugin raised, with its file and line if unexpected."""
     if isinstance(error, InputError | MethodError):
         return str(error)
     place = traceback.extract_tb(error.__traceback__)[-1]

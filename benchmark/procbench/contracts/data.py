@@ -115,6 +115,7 @@ class Video:
         means: Floats = features[bounds[:-1]]
         for offset in range(1, sizes.max()):
             longer = np.flatnonzero(sizes > offset)
+            # A slice spares a copy where every segment reaches this offset.
             where = slice(None) if len(longer) == len(sizes) else longer
             means[where] += features[bounds[longer] + offset]
         means /= sizes[:, None]

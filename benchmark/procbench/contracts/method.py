@@ -53,7 +53,9 @@ def _ignore(epoch: Epoch) -> None:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _Given:
+class _MethodInput:
+    """What a method is given in every track."""
+
     name: str = "task"
     """The task's name."""
     seed: int = 0
@@ -81,7 +83,7 @@ class _Given:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class DiscoveryTask(_Given):
+class DiscoveryTask(_MethodInput):
     """What a discovery method is given: all videos of one task, and K."""
 
     videos: tuple[Video, ...]
@@ -103,7 +105,7 @@ class PartialSummary:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class CompletionTask(_Given):
+class CompletionTask(_MethodInput):
     """What a completion method is given: one fold of one task."""
 
     train: tuple[PartialSummary, ...]

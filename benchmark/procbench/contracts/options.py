@@ -7,6 +7,7 @@ from typing import Any, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.fields import FieldInfo
+from pydantic_core import ErrorDetails
 
 from procbench.errors import InputError, unknown
 
@@ -40,21 +41,18 @@ class Options(BaseModel):
         for name in values:
             if name not in cls.model_fields:
                 raise unknown(kind, str(name), cls.model_fields)
-        values = {
-            name: None if _is_nothing(value) and _allows_none(cls.model_fields[name]) else value
-            for name, value in values.items()
-        }
+        values = dict(values)
+        for name, value in values.items():
+            if _is_nothing(value) and _allows_none(cls.model_fields[name]):
+                values[name] = None
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            reread = {**values, **_reread(values, error)}
+            decoded = values | _decode_refused(values, error)
         try:
-            return cls.model_validate(reread)
+            return cls.model_validate(decoded)
         except ValidationError as error:
-            first = error.errors()[0]
-            name = str(first["loc"][0]) if first["loc"] else ""
-            given = f" {name}={values[name]}" if name in values else f" {name}".rstrip()
-            raise InputError(f"Bad {kind}{given}: {first['msg']}.") from None
+            raise _input_error(kind, values, error) from None
 
     def changed(self) -> dict[str, Any]:
         """List the fields that differ from their defaults.
@@ -100,17 +98,38 @@ def _allows_none(field: FieldInfo) -> bool:
     return type(None) in kinds and tuple not in kinds and list not in kinds
 
 
-def _reread(values: Mapping[str, Any], error: ValidationError) -> dict[str, Any]:
+def _decode_refused(values: Mapping[str, Any], error: ValidationError) -> dict[str, Any]:
     """Read as JSON or as a list with commas what a field refused as it was."""
-    reread: dict[str, Any] = {}
+    decoded: dict[str, Any] = {}
     for problem in error.errors():
-        name = str(problem["loc"][0]) if problem["loc"] else ""
+        name = _field_name(problem)
         if name not in values or isinstance(values[name], list | tuple | dict):
             continue
         text = str(values[name]).strip()
-        if problem["type"] in ("tuple_type", "list_type") and not text.startswith("["):
-            reread[name] = [] if _is_nothing(text) else [part.strip() for part in text.split(",")]
+        wants_list = problem["type"] in ("tuple_type", "list_type")
+        if wants_list and _is_nothing(text):
+            decoded[name] = []
+        elif wants_list and not text.startswith("["):
+            decoded[name] = [part.strip() for part in text.split(",")]
         else:
             with suppress(ValueError, RecursionError):
-                reread.setdefault(name, json.loads(text))
-    return reread
+                decoded.setdefault(name, json.loads(text))
+    return decoded
+
+
+def _input_error(kind: str, values: Mapping[str, Any], error: ValidationError) -> InputError:
+    """The first problem, with the value as the user gave it."""
+    problem = error.errors()[0]
+    name = _field_name(problem)
+    if name in values:
+        subject = f"{kind} {name}={values[name]}"
+    elif name:
+        subject = f"{kind} {name}"
+    else:
+        subject = kind
+    return InputError(f"Bad {subject}: {problem['msg']}.")
+
+
+def _field_name(problem: ErrorDetails) -> str:
+    """Empty for a problem with the model as a whole."""
+    return str(problem["loc"][0]) if problem["loc"] else ""

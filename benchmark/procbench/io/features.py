@@ -195,7 +195,10 @@ def _parser_digest() -> str | None:
 
 def _text_shape(path: Path) -> tuple[int, int]:
     lines, delimiter, indexed = _layout(read_text(path, limit=MAX_TEXT_FEATURE_BYTES), path)
-    shape = len(lines), len(_cells(lines[0][1], delimiter)) - indexed
+    width = len(_cells(lines[0][1], delimiter))
+    if indexed:
+        width -= 1
+    shape = len(lines), width
     _check_size(shape, path)
     return shape
 
@@ -217,7 +220,8 @@ def _layout(text: str, path: Path) -> tuple[list[tuple[int, str]], str | None, b
     # pandas heads the columns 0, 1, 2, ... and leaves the cell above its row numbers empty.
     top = _cells(lines[first][1], delimiter)
     counting = len(top) > 2 and top == [str(n) for n in range(len(top))]
-    first += counting and delimiter is not None and "." in line
+    if counting and delimiter is not None and "." in line:
+        first += 1
     indexed = first > 0 and lines[first - 1][1].lstrip('"').startswith((",", ";", "\t"))
     return lines[first:], delimiter, indexed
 
@@ -248,11 +252,14 @@ def _parse(text: str, path: Path) -> Floats:
         width = len(_cells(lines[0][1], delimiter))
         for number, line in lines:
             cells, where = _cells(line, delimiter), f"{path}, line {number}"
-            if wrong := [cell for cell in cells if not _NUMBER.fullmatch(cell.strip())]:
+            wrong = [cell for cell in cells if not _NUMBER.fullmatch(cell.strip())]
+            if wrong:
                 raise InputError(f"{where}: {wrong[0][:50]!r} is not a number.") from None
             if len(cells) != width:
                 raise InputError(
                     f"{where}: {len(cells)} values, but line {lines[0][0]} has {width}."
                 ) from None
         raise InputError(f"{path}: {error}") from None
-    return checked_features(values[:, int(indexed) :], path)
+    if indexed:
+        values = values[:, 1:]
+    return checked_features(values, path)

@@ -84,8 +84,8 @@ def read_labels(path: Path) -> Labels:
 
 def parse_labels(text: str, path: Path) -> Labels:
     separator = "\n"
-    if "#" in text and _RESULT_MARKER in (plain := text.replace("\xa0", " ")):
-        text = plain.partition(_RESULT_MARKER)[2].partition("###")[0]
+    if "#" in text and _RESULT_MARKER in text.replace("\xa0", " "):
+        text = text.replace("\xa0", " ").partition(_RESULT_MARKER)[2].partition("###")[0]
         text, separator = text.replace("\n", " ").replace("\t", " "), " "
     if len(text) > MAX_ROWS and text.count(separator) > MAX_ROWS:
         raise InputError(f"{path}: more than the limit of {MAX_ROWS:,} rows.")
@@ -154,7 +154,8 @@ def _title_lines(names: list[str], ids: Ints) -> int:
     for line, name in enumerate(head[:-1]):
         if name and (counts[ids[line]] > 1 or not _may_be_title(name)):
             break
-        words -= bool(name)
+        if name:
+            words -= 1
         above_numbers = numeric and not words
         set_apart = not head[line + 1] and not spaced and line + 2 < len(ids)
         if name.startswith(("#", "sep=")) or _HEADING.fullmatch(name) or above_numbers or set_apart:
@@ -187,7 +188,7 @@ def parse_label_table(text: str, path: Path) -> Labels:
         (n for n, (_, cells) in enumerate(table[:_TITLE_LINES]) if cells[0].isdecimal()), 0
     )
     column = label_column(table[first - 1][1]) if first else None
-    start = int(table[first][1][0] == "1")
+    start = 1 if table[first][1][0] == "1" else 0
     names = []
     for expected, (line, cells) in enumerate(table[first:], start):
         if cells[0] != str(expected) or (len(cells) <= column if column else len(cells) != 2):

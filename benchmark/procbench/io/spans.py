@@ -11,7 +11,7 @@ import numpy as np
 from procbench.errors import InputError
 from procbench.io.labels import Labels, label_column, label_name
 from procbench.io.limits import MAX_ROWS
-from procbench.io.text import Row, read_text, split_table
+from procbench.io.text import TableRow, read_text, split_table
 
 _TOLERANCE = 1e-6
 _TIME = re.compile(
@@ -162,7 +162,7 @@ def _has_times(cells: list[str]) -> bool:
     return len(cells) > 1 and any(_is_time(cell.lstrip("-")) for cell in cells)
 
 
-def holds_spans(table: list[Row]) -> bool:
+def holds_spans(table: list[TableRow]) -> bool:
     """Whether the head of a table is that of spans, and not of one label a row."""
     rows = [cells for _, cells in table[:20]]
     if any(map(_is_header, rows)):
@@ -184,7 +184,7 @@ def _is_header(cells: list[str]) -> bool:
     return any(map(_END.match, words)) or any(map(_START.match, words[1:]))
 
 
-def _columns(table: list[Row], path: Path) -> tuple[tuple[int, int, int], int, list[Row]]:
+def _columns(table: list[TableRow], path: Path) -> tuple[tuple[int, int, int], int, list[TableRow]]:
     """Where step, start and end are, how many cells a row may have, and the rows below the head."""
     for place, (line, cells) in enumerate(table[:10]):
         if not _is_header(cells):

@@ -43,11 +43,13 @@ def read_subtitles(path: Path) -> tuple[Caption, ...]:
     shown: list[str] = []
     for first, stop in zip(cues, [*cues[1:], None], strict=False):
         where = f"{path}, line {first + 1}"
-        if (timing := _TIMING.match(lines[first])) is None:
+        timing = _TIMING.match(lines[first])
+        if timing is None:
             raise InputError(f"{where}: expected two times, but found {lines[first][:50]!r}.")
         start, end = parse_time(timing[1], where), parse_time(timing[2], where)
         before, shown = shown, _spoken(lines[first + 1 : stop], last=stop is None)
-        if new := [line for line in shown if not (rolling and line in before)]:
+        new = [line for line in shown if not (rolling and line in before)]
+        if new:
             captions.append(Caption(start, max(start, end), " ".join(new)))
     return tuple(sorted(captions, key=lambda caption: caption.start))
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from procbench.errors import InputError
 from procbench.io.limits import MAX_TEXT_BYTES
 
-Row = tuple[int, list[str]]
+TableRow = tuple[int, list[str]]
 """A line number and the cells on that line."""
 
 _WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head)\b", re.I)
@@ -131,7 +131,7 @@ def read_text(path: Path, *, errors: str = "strict", limit: int = MAX_TEXT_BYTES
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def read_table(path: Path, columns: int) -> list[Row]:
+def read_table(path: Path, columns: int) -> list[TableRow]:
     r"""Read a table whose cells are parted by tabs, semicolons, commas, bars or spaces.
 
     Args:
@@ -153,7 +153,7 @@ def read_table(path: Path, columns: int) -> list[Row]:
     return split_table(read_text(path), path, columns)
 
 
-def split_table(text: str, path: Path, columns: int) -> list[Row]:
+def split_table(text: str, path: Path, columns: int) -> list[TableRow]:
     tables = []
     failure = None
     for delimiter in (mark for mark in "\t;,|" if mark in text):
@@ -162,7 +162,7 @@ def split_table(text: str, path: Path, columns: int) -> list[Row]:
         except InputError as error:
             failure = error
 
-    def full(table: list[Row]) -> int:
+    def full(table: list[TableRow]) -> int:
         return sum(len(cells) >= columns for _, cells in table)
 
     if not any(map(full, tables)):
@@ -172,7 +172,7 @@ def split_table(text: str, path: Path, columns: int) -> list[Row]:
     return max(tables, key=full)
 
 
-def _split(text: str, delimiter: str, path: Path) -> list[Row]:
+def _split(text: str, delimiter: str, path: Path) -> list[TableRow]:
     reader = csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True)
     rows, line = [], 1
     try:

@@ -7,7 +7,7 @@ the representative of each segment. A representative stands for the step that it
 import numpy as np
 from numpy.typing import ArrayLike
 
-from procbench.contracts.arrays import BACKGROUND
+from procbench.contracts.arrays import BACKGROUND, Ints
 from procbench.metrics.overlaps import as_ids, ratio
 
 NAMES = ("completion_f1", "jaccard", "segment_precision", "action_recall", "unseen_recall")
@@ -34,31 +34,40 @@ def completion_scores(
         (0.75, 1.0)
     """
     true = as_ids(truth, "The truth")
-    chosen, revealed = as_ids(representatives, "Representatives"), as_ids(seen, "Seen segments")
+    chosen = as_ids(representatives, "Representatives")
+    revealed = as_ids(seen, "Seen segments")
     assigned = as_ids(assignment, "The assignment")
-    if len(assigned) != len(true):
-        raise ValueError(f"There are {len(true)} segments but {len(assigned)} assignments.")
-    if not all(0 <= segment < len(true) for segment in (*chosen, *revealed)):
-        raise ValueError(f"Representatives and seen segments must be from 0 to {len(true) - 1}.")
-    if not np.isin(assigned, chosen if len(chosen) else BACKGROUND).all():
-        raise ValueError("Every segment must be assigned to a representative.")
+    _check(len(true), chosen, revealed, assigned)
 
     steps = np.setdiff1d(true, [BACKGROUND])
-    unseen = np.setdiff1d(steps, true[revealed])
-    named = np.append(true, BACKGROUND)[assigned]
-    in_step, in_prediction = true == steps[:, None], named == steps[:, None]
-    both, either = (in_step & in_prediction).sum(axis=1), (in_step | in_prediction).sum(axis=1)
+    # Without representatives, each segment is assigned to -1: the background added here.
+    predicted = np.append(true, BACKGROUND)[assigned]
+    in_step = true == steps[:, None]
+    in_prediction = predicted == steps[:, None]
+    intersection = (in_step & in_prediction).sum(axis=1)
+    union = (in_step | in_prediction).sum(axis=1)
     recall = ratio(np.isin(steps, true[chosen]).sum(), len(steps))
-    precision = ratio(both.sum(), in_step.sum())
+    precision = ratio(intersection.sum(), in_step.sum())
     scores = {
         "completion_f1": ratio(2 * recall * precision, recall + precision),
-        "jaccard": ratio(np.sum(both / either), len(steps)),
+        "jaccard": ratio(np.sum(intersection / union), len(steps)),
         "segment_precision": precision,
         "action_recall": recall,
     }
+    unseen = np.setdiff1d(steps, true[revealed])
     if len(unseen):
         scores["unseen_recall"] = float(np.isin(unseen, true[chosen]).mean())
     return scores
+
+
+def _check(segments: int, chosen: Ints, revealed: Ints, assigned: Ints) -> None:
+    if len(assigned) != segments:
+        raise ValueError(f"There are {segments} segments but {len(assigned)} assignments.")
+    if not all(0 <= segment < segments for segment in (*chosen, *revealed)):
+        raise ValueError(f"Representatives and seen segments must be from 0 to {segments - 1}.")
+    allowed = chosen if len(chosen) else BACKGROUND
+    if not np.isin(assigned, allowed).all():
+        raise ValueError("Every segment must be assigned to a representative.")
 
 
 def completion_f1(

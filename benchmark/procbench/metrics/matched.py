@@ -165,24 +165,38 @@ def from_overlaps(name: str, counts: Ints, weights: ArrayLike | None = None) -> 
         >>> metrics.from_overlaps("mof", counts, weights=[[1, 1], [2, 0]]).tolist()
         [0.75, 1.0]
     """
-    weights = np.atleast_2d(np.ones(len(counts)) if weights is None else weights).astype(float)
-    matched = np.array([gain[_best_pairs(gain)].sum() for gain in _gains(name, counts, weights)])
-    cluster_rows, step_rows = counts[:, :-1].sum(axis=2), counts[:, :, :-1].sum(axis=1)
-    if name in ("step_f1", "step_precision", "step_recall"):
-        predicted = weights @ np.count_nonzero(cluster_rows, axis=1)
-        present = weights @ np.count_nonzero(step_rows, axis=1)
-        wholes = {"step_precision": predicted, "step_recall": present}
-        whole = wholes.get(name, (predicted + present) / 2)
+    if weights is None:
+        weights = np.ones(len(counts))
+    weights = np.atleast_2d(weights).astype(float)
+    gains = _gains(name, counts, weights)
+    matched = np.array([gain[_best_pairs(gain)].sum() for gain in gains])
+    if name == "mof":
+        matched += weights @ counts[:, -1, -1]  # Background that was predicted as background.
+    return _divide(matched, _denominator(name, counts, weights))
+
+
+def _denominator(name: str, counts: Ints, weights: Floats) -> Floats | Ints:
+    """For each resample, what a metric divides the gain of its matching by."""
+    cluster_rows = counts[:, :-1].sum(axis=2)
+    step_rows = counts[:, :, :-1].sum(axis=1)
+    predicted_pairs = weights @ np.count_nonzero(cluster_rows, axis=1)
+    true_pairs = weights @ np.count_nonzero(step_rows, axis=1)
+    total: Floats | Ints
+    if name == "step_f1":
+        total = (predicted_pairs + true_pairs) / 2
+    elif name == "step_precision":
+        total = predicted_pairs
+    elif name == "step_recall":
+        total = true_pairs
     elif name == "jaccard":
-        whole = np.count_nonzero(weights @ step_rows, axis=1)
+        total = np.count_nonzero(weights @ step_rows, axis=1)
     elif name == "segment_precision":
-        whole = weights @ step_rows.sum(axis=1)
+        total = weights @ step_rows.sum(axis=1)
     elif name == "frame_f1":
-        whole = weights @ (cluster_rows.sum(axis=1) + step_rows.sum(axis=1)) / 2
+        total = weights @ (cluster_rows.sum(axis=1) + step_rows.sum(axis=1)) / 2
     else:
-        matched += weights @ counts[:, -1, -1]
-        whole = weights @ counts.sum(axis=(1, 2))
-    return _divide(matched, whole)
+        total = weights @ counts.sum(axis=(1, 2))
+    return total
 
 
 def match(name: str, counts: Ints) -> dict[int, int]:
@@ -217,11 +231,12 @@ def _gains(name: str, counts: Ints, weights: Floats) -> Floats:
         shares = _divide(counts[:, :-1, :-1], counts[:, :-1].sum(axis=2, keepdims=True))
         return np.tensordot(weights, shares, axes=1)
     pooled = np.tensordot(weights, counts, axes=1)
-    both = pooled[:, :-1, :-1]
+    intersection = pooled[:, :-1, :-1]
     if name != "jaccard":
-        return both
-    either = pooled[:, :-1].sum(axis=2, keepdims=True) + pooled[..., :-1].sum(axis=1, keepdims=True)
-    return _divide(both, either - both)
+        return intersection
+    cluster_rows = pooled[:, :-1].sum(axis=2, keepdims=True)
+    step_rows = pooled[:, :, :-1].sum(axis=1, keepdims=True)
+    return _divide(intersection, cluster_rows + step_rows - intersection)
 
 
 def _best_pairs(gain: Floats) -> tuple[Ints, Ints]:
@@ -232,5 +247,6 @@ def _best_pairs(gain: Floats) -> tuple[Ints, Ints]:
 
 
 def _divide(part: Floats | Ints, whole: Floats | Ints) -> Floats:
+    """Each quotient, or 0 where there is nothing to divide by."""
     quotient: Floats = np.divide(part, whole, out=np.zeros(part.shape), where=whole > 0)
     return quotient

@@ -4,6 +4,8 @@ There is no matching. Give all videos at once, not task by task. Runs of backgro
 `accuracy` only.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from procbench.contracts.arrays import BACKGROUND, Ints
@@ -24,8 +26,9 @@ def accuracy(truth: Labelling, prediction: Labelling) -> float:
         >>> metrics.accuracy([[0, 0, 1, 1]], [[0, 1, 1, 1]])
         0.75
     """
-    true, predicted = map(joined, validate(truth, prediction))
-    return ratio(np.sum(true == predicted), len(true))
+    true_videos, predicted_videos = validate(truth, prediction)
+    right = joined(true_videos) == joined(predicted_videos)
+    return ratio(np.count_nonzero(right), len(right))
 
 
 def edit(truth: Labelling, prediction: Labelling) -> float:
@@ -47,8 +50,10 @@ def edit(truth: Labelling, prediction: Labelling) -> float:
     """
     scores = []
     for true, predicted in zip(*validate(truth, prediction), strict=True):
-        wanted, given = _runs(true)[0], _runs(predicted)[0]
-        scores.append(1 - ratio(_levenshtein(wanted, given), max(len(wanted), len(given))))
+        true_steps = _runs(true).labels
+        predicted_steps = _runs(predicted).labels
+        longer = max(len(true_steps), len(predicted_steps))
+        scores.append(1 - ratio(_levenshtein(true_steps, predicted_steps), longer))
     return ratio(sum(scores), len(scores))
 
 
@@ -104,33 +109,51 @@ def f1_at_50(truth: Labelling, prediction: Labelling) -> float:
 
 
 def _run_f1(truth: Labelling, prediction: Labelling, threshold: float) -> float:
-    hits = runs = 0
+    hits = 0
+    runs = 0
     for true, predicted in zip(*validate(truth, prediction), strict=True):
-        labels, starts, ends = _runs(true)
-        found = set()
-        for label, start, end in zip(*_runs(predicted), strict=True):
-            both = np.minimum(end, ends) - np.maximum(start, starts)
-            overlap = (labels == label) * both / (np.maximum(end, ends) - np.minimum(start, starts))
-            if overlap.max(initial=0) >= threshold:
-                found.add(overlap.argmax())
-            runs += 1
-        hits += len(found)
-        runs += len(labels)
+        true_runs = _runs(true)
+        predicted_runs = _runs(predicted)
+        hits += _count_hits(true_runs, predicted_runs, threshold)
+        runs += len(true_runs.labels) + len(predicted_runs.labels)
     return ratio(2 * hits, runs)
 
 
-def _runs(labels: Ints) -> tuple[Ints, Ints, Ints]:
-    """The label, first row and row past the end of each run of a step."""
+class _Runs(NamedTuple):
+    """The runs of steps in one video. A run ends before its row in `ends`."""
+
+    labels: Ints
+    starts: Ints
+    ends: Ints
+
+
+def _runs(labels: Ints) -> _Runs:
     bounds = run_bounds(labels)
-    steps = np.flatnonzero(labels[bounds[:-1]] != BACKGROUND)
-    return labels[bounds[steps]], bounds[steps], bounds[steps + 1]
+    of_steps = np.flatnonzero(labels[bounds[:-1]] != BACKGROUND)
+    starts = bounds[of_steps]
+    return _Runs(labels[starts], starts, ends=bounds[of_steps + 1])
+
+
+def _count_hits(true: _Runs, predicted: _Runs, threshold: float) -> int:
+    """How many true runs are the best match of some predicted run, and a close enough one."""
+    found = set()
+    for label, start, end in zip(*predicted, strict=True):
+        intersection = np.minimum(end, true.ends) - np.maximum(start, true.starts)
+        union = np.maximum(end, true.ends) - np.minimum(start, true.starts)
+        overlap = np.where(true.labels == label, intersection / union, 0)
+        if overlap.max(initial=0) >= threshold:
+            found.add(overlap.argmax())
+    return len(found)
 
 
 def _levenshtein(first: Ints, second: Ints) -> int:
+    """The edit distance, computed one row of its table at a time."""
     offsets = np.arange(len(second) + 1)
     distances = offsets
-    for done, label in enumerate(first, start=1):
-        changed = np.minimum(distances[1:] + 1, distances[:-1] + (second != label))
+    for row, label in enumerate(first, start=1):
+        deleted = distances[1:] + 1
+        replaced = np.where(second == label, distances[:-1], distances[:-1] + 1)
+        without_insertions = np.append(row, np.minimum(deleted, replaced))
         # Insertions chain along the row, which is a running minimum.
-        distances = np.minimum.accumulate(np.append(done, changed) - offsets) + offsets
+        distances = np.minimum.accumulate(without_insertions - offsets) + offsets
     return int(distances[-1])

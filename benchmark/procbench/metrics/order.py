@@ -10,25 +10,34 @@ from procbench.metrics.matched import match
 from procbench.metrics.overlaps import Labelling, first_rows, overlap_counts, ratio, validate
 
 
-def _places(videos: Sequence[Ints]) -> dict[int, tuple[int, float]]:
-    """A sort key for each id: how many it usually follows less precedes, then its mean start."""
+def _order_keys(videos: Sequence[Ints]) -> dict[int, tuple[int, float]]:
+    """A sort key for each id.
+
+    It is how many ids it usually follows less how many it usually precedes, then its mean start.
+    """
     starts = []
     for labels in videos:
         used, rows = first_rows(labels)
         starts.append(dict(zip(used.tolist(), rows / len(labels), strict=True)))
     ids = sorted({label for video in starts for label in video} - {BACKGROUND})
+    # Ids x videos. NaN, where a video lacks an id, is neither earlier nor later than anything.
     table = np.array([[video.get(label, np.nan) for video in starts] for label in ids])
-    places = {}
+    keys = {}
     for label, start in zip(ids, table, strict=True):
-        later = (start > table).sum(axis=1) - (start < table).sum(axis=1)
-        places[label] = int(np.sign(later).sum()), round(float(np.nanmean(start)), 12)
-    return places
+        times_later = np.count_nonzero(start > table, axis=1)
+        times_earlier = np.count_nonzero(start < table, axis=1)
+        follows = np.count_nonzero(times_later > times_earlier)
+        precedes = np.count_nonzero(times_later < times_earlier)
+        # Rounded, so that the order of the videos can't break a tie.
+        mean_start = round(float(np.nanmean(start)), 12)
+        keys[label] = int(follows - precedes), mean_start
+    return keys
 
 
 def usual_order(videos: Sequence[Ints]) -> list[int]:
     """The ids in the order in which they tend to start."""
-    places = _places(videos)
-    return sorted(places, key=places.__getitem__)
+    keys = _order_keys(videos)
+    return sorted(keys, key=lambda label: keys[label])
 
 
 def order_agreement(
@@ -53,25 +62,33 @@ def order_agreement(
         0.9
     """
     steps, clusters = validate(truth, prediction)
-    predicted = usual_order(clusters)
-    listed = list(dict.fromkeys(predicted if procedure is None else procedure))
-    places = _places(steps)
-    step_order = sorted(places, key=places.__getitem__)
+    keys = _order_keys(steps)
+    step_order = sorted(keys, key=lambda step: keys[step])
+    predicted_order = usual_order(clusters)
+    if procedure is None:
+        procedure = predicted_order
+    listed = len(set(procedure))
+    # The listed clusters come first, each at its first mention.
+    cluster_order = list(dict.fromkeys([*procedure, *predicted_order]))
+
     # Numbering both sides by order makes ties in the matching independent of the ids.
-    cluster_order = list(dict.fromkeys([*listed, *predicted]))
     counts = overlap_counts(_ranks(steps, step_order), _ranks(clusters, cluster_order))
     matching = match("jaccard", counts)
-    if len(places) == 1:
-        return float(any(cluster < len(listed) for cluster in matching))
-    right = [
-        second < len(listed)
-        and places[step_order[matching[first]]] <= places[step_order[matching[second]]]
-        for first, second in combinations(sorted(matching), 2)
-    ]
-    return ratio(sum(right), len(right))
+    if len(step_order) == 1:
+        # With one step there are no pairs: it is enough that its cluster is listed.
+        return 1.0 if any(cluster < listed for cluster in matching) else 0.0
+
+    step_key = {cluster: keys[step_order[step]] for cluster, step in matching.items()}
+    pairs = list(combinations(sorted(matching), 2))
+    right = 0
+    for first, second in pairs:
+        if second < listed and step_key[first] <= step_key[second]:
+            right += 1
+    return ratio(right, len(pairs))
 
 
 def _ranks(videos: Sequence[Ints], order: Sequence[int]) -> list[Ints]:
+    """The same labelling, with each id replaced by its index in `order`."""
     ids = np.array([BACKGROUND, *order])
     rising = np.argsort(ids)
     return [rising[np.searchsorted(ids[rising], labels)] - 1 for labels in videos]

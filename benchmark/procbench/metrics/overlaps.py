@@ -13,6 +13,7 @@ Labelling: TypeAlias = Sequence[ArrayLike]
 
 
 def as_ids(values: ArrayLike, what: str) -> Ints:
+    """`values` as an array of signed ids. `what` names them in errors."""
     ids = np.asarray(values)
     if ids.ndim != 1:
         raise ValueError(f"{what} must be one id for each row, but has shape {ids.shape}.")
@@ -26,6 +27,7 @@ def as_ids(values: ArrayLike, what: str) -> Ints:
 
 
 def validate(truth: Labelling, prediction: Labelling) -> tuple[list[Ints], list[Ints]]:
+    """Both labellings as arrays of ids, which have the same length for each video."""
     if len(truth) != len(prediction):
         raise ValueError(f"There are {len(truth)} videos but {len(prediction)} predictions.")
     steps = [as_ids(ids, f"The truth of video {i}") for i, ids in enumerate(truth)]
@@ -37,7 +39,10 @@ def validate(truth: Labelling, prediction: Labelling) -> tuple[list[Ints], list[
 
 
 def run_bounds(*labels: Ints, cuts: Ints | None = None) -> Ints:
-    """Run i, over which none of the arrays changes, covers bounds[i] to bounds[i + 1] - 1."""
+    """Run i, over which none of the arrays changes, covers bounds[i] to bounds[i + 1] - 1.
+
+    A run also starts at each row in `cuts`.
+    """
     edges = np.zeros(len(labels[0]) + 1, dtype=bool)
     edges[0] = edges[-1] = True
     if cuts is not None:
@@ -61,6 +66,7 @@ def first_rows(labels: Ints) -> tuple[Ints, Ints]:
 
 
 def joined(videos: Sequence[Ints]) -> Ints:
+    """The rows of all videos in one array."""
     return np.concatenate(videos) if videos else np.zeros(0, dtype=int)
 
 
@@ -68,7 +74,8 @@ def renumber(videos: Sequence[Ints]) -> list[Ints]:
     """The same labelling with ids 0, 1, ... in their old order, so that gaps cost no memory."""
     ids = joined(videos)
     used = np.union1d(ids[run_bounds(ids)[:-1]], [BACKGROUND])
-    if used[-1] == len(used) - 2:
+    has_no_gaps = used[-1] == len(used) - 2
+    if has_no_gaps:
         return list(videos)
     return [np.searchsorted(used, video) - 1 for video in videos]
 
@@ -93,22 +100,29 @@ def overlap_counts(
     """
     true_videos, predicted_videos = validate(truth, prediction)
     true, predicted = joined(true_videos), joined(predicted_videos)
-    ends = np.cumsum([len(video) for video in true_videos], dtype=int)
-    bounds = run_bounds(true, predicted, cuts=ends)
+    video_ends = np.cumsum([len(video) for video in true_videos], dtype=int)
+
+    # Counting runs is much faster than counting rows.
+    bounds = run_bounds(true, predicted, cuts=video_ends)
     starts = bounds[:-1]
-    true, predicted = true[starts], predicted[starts]
-    clusters = max(clusters, int(predicted.max(initial=-1)) + 1)
-    steps = max(steps, int(true.max(initial=-1)) + 1)
-    counts = np.zeros((len(ends), clusters + 1, steps + 1), dtype=int)
-    videos = np.repeat(np.arange(len(ends)), np.diff(np.searchsorted(starts, ends), prepend=0))
-    cells = np.ravel_multi_index((videos, predicted, true), counts.shape, mode="wrap")
+    runs_per_video = np.diff(np.searchsorted(starts, video_ends), prepend=0)
+    run_videos = np.repeat(np.arange(len(video_ends)), runs_per_video)
+    run_clusters = predicted[starts]
+    run_steps = true[starts]
+
+    clusters = max(clusters, int(run_clusters.max(initial=-1)) + 1)
+    steps = max(steps, int(run_steps.max(initial=-1)) + 1)
+    counts = np.zeros((len(video_ends), clusters + 1, steps + 1), dtype=int)
+    # Wrapping puts the id -1, background, last.
+    cells = np.ravel_multi_index((run_videos, run_clusters, run_steps), counts.shape, mode="wrap")
     np.add.at(counts.reshape(-1), cells, np.diff(bounds))
     return counts
 
 
 def compact_counts(truth: Labelling, prediction: Labelling) -> Ints:
     """`overlap_counts` for ids of any size."""
-    return overlap_counts(*map(renumber, validate(truth, prediction)))
+    steps, clusters = validate(truth, prediction)
+    return overlap_counts(renumber(steps), renumber(clusters))
 
 
 def ratio(part: float, whole: float) -> float:

@@ -41,12 +41,13 @@ def cte_f1(truth: Labelling, prediction: Labelling, steps: int | None = None) ->
         >>> metrics.cte_f1(perfect, perfect)
         0.8
     """
-    true, named = _matched_rows(truth, prediction)
+    true, predicted = _matched_rows(truth, prediction)
     if steps is None:
-        steps = len(np.setdiff1d(joined(validate(truth, prediction)[1]), [BACKGROUND]))
-    bounds = run_bounds(true)[:-1]
-    right = np.diff(np.append(0, np.cumsum(true == named))[bounds])
-    return ratio(2 * np.sum(right / np.diff(bounds)), steps * len(truth) + len(right))
+        _, clusters = validate(truth, prediction)
+        steps = len(np.setdiff1d(joined(clusters), [BACKGROUND]))
+    bounds = run_bounds(true)[:-1]  # Without the last run.
+    shares = _right_rows(true, predicted, bounds) / np.diff(bounds)
+    return ratio(2 * np.sum(shares), steps * len(truth) + len(shares))
 
 
 def asot_f1(truth: Labelling, prediction: Labelling) -> float:
@@ -67,17 +68,22 @@ def asot_f1(truth: Labelling, prediction: Labelling) -> float:
         >>> round(metrics.asot_f1(perfect, perfect), 2)
         1.5
     """
-    true, named = _matched_rows(truth, prediction)
+    true, predicted = _matched_rows(truth, prediction)
     bounds = run_bounds(true)
-    right, rows = np.diff(np.append(0, np.cumsum(true == named))[bounds]), np.diff(bounds)
-    right[:-1] += named[bounds[1:-1]] == true[bounds[:-2]]
+    right = _right_rows(true, predicted, bounds)
+    rows = np.diff(bounds)
+    # Each run but the last also samples the first row of the next.
+    next_row_is_right = predicted[bounds[1:-1]] == true[bounds[:-2]]
+    right[np.flatnonzero(next_row_is_right)] += 1
     rows[:-1] += 1
-    share = right / rows
-    found = [
-        comb(_SAMPLES, hits) * share**hits * (1 - share) ** (_SAMPLES - hits)
+    shares = right / rows
+    # The binomial chance, for each run, of each number of right samples that is a majority.
+    chances = [
+        comb(_SAMPLES, hits) * shares**hits * (1 - shares) ** (_SAMPLES - hits)
         for hits in range(_SAMPLES // 2 + 1, _SAMPLES + 1)
     ]
-    return ratio(2 * np.sum(found), len(np.unique(true)) * len(truth) + len(share))
+    steps = len(np.unique(true))
+    return ratio(2 * np.sum(chances), steps * len(truth) + len(shares))
 
 
 def video_mof(truth: Labelling, prediction: Labelling) -> float:
@@ -96,17 +102,28 @@ def video_mof(truth: Labelling, prediction: Labelling) -> float:
         >>> metrics.video_mof([[0, 1], [0, 1]], [[0, 1], [1, 0]])
         1.0
     """
-    videos = zip(*validate(truth, prediction), strict=True)
-    scores = [segment_precision([true], [ids]) for true, ids in videos if (true >= 0).any()]
+    scores = []
+    for true, predicted in zip(*validate(truth, prediction), strict=True):
+        if (true != BACKGROUND).any():
+            scores.append(segment_precision([true], [predicted]))
     return ratio(sum(scores), len(scores))
 
 
 def _matched_rows(truth: Labelling, prediction: Labelling) -> tuple[Ints, Ints]:
     """The true step of each row that has one, and the step of its cluster."""
-    true, predicted = (joined(renumber(videos)) for videos in validate(truth, prediction))
-    true, predicted = true[true != BACKGROUND], predicted[true != BACKGROUND]
+    steps, clusters = validate(truth, prediction)
+    true = joined(renumber(steps))
+    in_step = true != BACKGROUND
+    true = true[in_step]
+    predicted = joined(renumber(clusters))[in_step]
     counts = overlap_counts([true], [predicted])
     step_of = np.full(counts.shape[1], BACKGROUND)
     for cluster, step in match("mof", counts).items():
         step_of[cluster] = step
     return true, step_of[predicted]
+
+
+def _right_rows(true: Ints, predicted: Ints, bounds: Ints) -> Ints:
+    """How many rows are right in each of the runs that `bounds` marks."""
+    right_before = np.append(0, np.cumsum(true == predicted))
+    return np.diff(right_before[bounds])
