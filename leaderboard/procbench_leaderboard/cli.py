@@ -29,7 +29,7 @@ def leaderboard(
     ] = False,
 ) -> None:
     """Write README.md, leaderboard.csv, leaderboard.tex and index.html from result folders."""
-    from procbench_leaderboard.board import MARKS, build
+    from procbench_leaderboard.board.files import MARKS, build
 
     folders = results or [_RESULTS]
     out = out or folders[0]

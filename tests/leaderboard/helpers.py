@@ -8,8 +8,8 @@ import numpy as np
 from procbench import Record, metrics
 from procbench.results.record import DatasetInfo, Fingerprint, MethodInfo, Settings, VideoScore
 from procbench.results.store import write_record
-from procbench_leaderboard.board import build
-from procbench_leaderboard.standings import RANKING
+from procbench_leaderboard.board.files import build
+from procbench_leaderboard.ranking.standings import RANKING
 
 TASKS = ("salad", "tea")
 

@@ -15,8 +15,8 @@ from scipy.special import expit
 
 from procbench import metrics
 from procbench.results.record import VideoScore
-from procbench_leaderboard.standings import rank
-from procbench_leaderboard.tables import make_sections
+from procbench_leaderboard.ranking.standings import rank
+from procbench_leaderboard.ranking.tables import make_sections
 from tests.leaderboard.helpers import discovery_videos, record
 
 STEPS = 5

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from procbench_leaderboard.board import build
-from procbench_leaderboard.standings import rank
-from procbench_leaderboard.tables import make_sections
+from procbench_leaderboard.board.files import build
+from procbench_leaderboard.ranking.standings import rank
+from procbench_leaderboard.ranking.tables import make_sections
 from tests.leaderboard.helpers import lines, run
 from tests.leaderboard.simulation import Scenario, each_of, simulate
 

@@ -11,8 +11,8 @@ from html import unescape
 import pytest
 from markdown_it import MarkdownIt
 
-from procbench_leaderboard.board import MARKS, build
-from procbench_leaderboard.palette import step_class
+from procbench_leaderboard.board.files import MARKS, build
+from procbench_leaderboard.render.palette import step_class
 from tests.leaderboard.helpers import run, store
 
 NAMES = [

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import procbench
+from procbench_leaderboard.ranking.standings import rank
+from procbench_leaderboard.ranking.tables import make_sections
 from procbench_leaderboard.report import charts, curves, page
-from procbench_leaderboard.standings import rank
-from procbench_leaderboard.tables import make_sections
 from tests.leaderboard.helpers import run, store
 
 TRUTH = {

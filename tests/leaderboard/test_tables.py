@@ -3,9 +3,9 @@
 import pytest
 
 from procbench import InputError
-from procbench_leaderboard.board import build
-from procbench_leaderboard.grids import missing_baselines
-from procbench_leaderboard.tables import make_sections
+from procbench_leaderboard.board.files import build
+from procbench_leaderboard.board.grids import missing_baselines
+from procbench_leaderboard.ranking.tables import make_sections
 from tests.leaderboard.helpers import lines, record, run
 
 

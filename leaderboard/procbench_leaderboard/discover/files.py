@@ -11,7 +11,7 @@ from typing import Any
 
 from procbench import atomic_write
 from procbench_leaderboard.discover.procedure import Procedure, Timeline
-from procbench_leaderboard.escape import csv_cell
+from procbench_leaderboard.render.escape import csv_cell
 
 FORMAT_VERSION = 1
 

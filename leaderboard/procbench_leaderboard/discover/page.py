@@ -9,7 +9,7 @@ from typing import Any
 
 from procbench import InputError
 from procbench_leaderboard.discover.procedure import Procedure, Timeline
-from procbench_leaderboard.pages import render
+from procbench_leaderboard.render.pages import render
 
 _EXAMPLES = 5
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from procbench_leaderboard.palette import COLOURS
+from procbench_leaderboard.render.palette import COLOURS
 
 LEFT, RIGHT, TOP, BOTTOM = 52, 400, 10, 200  # The plot, inside chart.html's 420 x 236.
 _LABEL_HEIGHT = 10

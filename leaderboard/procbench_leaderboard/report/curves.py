@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import procbench
-from procbench_leaderboard import grids
+from procbench_leaderboard.board import grids
+from procbench_leaderboard.ranking.rows import Row, grouped, pairs, value_text
+from procbench_leaderboard.ranking.standings import Ranking
 from procbench_leaderboard.report.charts import Chart, Point, line_chart
-from procbench_leaderboard.rows import Row, grouped, pairs, value_text
-from procbench_leaderboard.standings import Ranking
 
 
 def setting_charts(rankings: Sequence[Ranking]) -> Iterator[Chart]:

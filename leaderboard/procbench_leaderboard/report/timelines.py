@@ -10,9 +10,9 @@ import numpy as np
 
 import procbench.metrics
 from procbench import BACKGROUND, InputError, Ints, Prediction, Record, Task, Video
-from procbench_leaderboard.cells import BLANK, Cell, Grid, percent
+from procbench_leaderboard.ranking.standings import Ranking
+from procbench_leaderboard.render.cells import BLANK, Cell, Grid, percent
 from procbench_leaderboard.report.truth import Labels
-from procbench_leaderboard.standings import Ranking
 
 UNMATCHED = -2
 _MOST_RUNS = 300

@@ -7,7 +7,7 @@ import numpy as np
 
 import procbench
 from procbench import BACKGROUND, Dataset, InputError, Record, Task
-from procbench_leaderboard.rows import canonical
+from procbench_leaderboard.ranking.rows import canonical
 
 
 class Labels:

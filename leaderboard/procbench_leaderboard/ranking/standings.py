@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from procbench import InputError
-from procbench_leaderboard import intervals
-from procbench_leaderboard.rows import Row
-from procbench_leaderboard.tables import Table
+from procbench_leaderboard.ranking import intervals
+from procbench_leaderboard.ranking.rows import Row
+from procbench_leaderboard.ranking.tables import Table
 
 # The metrics that can rank: first the default, and then the other two that stand beside it.
 RANKING = {

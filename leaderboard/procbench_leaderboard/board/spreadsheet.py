@@ -5,11 +5,11 @@ import io
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from procbench_leaderboard.cells import tags, told
-from procbench_leaderboard.escape import csv_cell
-from procbench_leaderboard.rows import canonical
-from procbench_leaderboard.standings import Ranking, steady
-from procbench_leaderboard.tables import Section
+from procbench_leaderboard.ranking.rows import canonical
+from procbench_leaderboard.ranking.standings import Ranking, steady
+from procbench_leaderboard.ranking.tables import Section
+from procbench_leaderboard.render.cells import tags, told
+from procbench_leaderboard.render.escape import csv_cell
 
 # It has no comments, so its first columns are how we know a file as ours.
 SIGNATURE = "data,dataset,options,features,synthetic,supervised_features,track,"

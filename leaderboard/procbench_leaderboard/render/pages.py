@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from procbench_leaderboard import escape, palette
+from procbench_leaderboard.render import escape, palette
 
 
 @cache

@@ -6,12 +6,14 @@ from typing import Any
 
 import yaml
 
-from procbench_leaderboard.cells import Cell, Grid, score_cell
-from procbench_leaderboard.tables import Section
+from procbench_leaderboard.ranking.tables import Section
+from procbench_leaderboard.render.cells import Cell, Grid, score_cell
 
 
 def _tables() -> list[dict[str, Any]]:
-    text = files("procbench_leaderboard").joinpath("reported.yaml").read_text(encoding="utf-8")
+    text = (
+        files("procbench_leaderboard.paper").joinpath("reported.yaml").read_text(encoding="utf-8")
+    )
     return list(yaml.safe_load(text)["tables"])
 
 

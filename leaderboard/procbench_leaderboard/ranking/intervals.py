@@ -18,7 +18,7 @@ from scipy.special import stdtrit
 
 import procbench.metrics
 from procbench import Floats, Record
-from procbench_leaderboard.rows import Row
+from procbench_leaderboard.ranking.rows import Row
 
 RESAMPLES = 500
 FEWEST_GROUPS = 5

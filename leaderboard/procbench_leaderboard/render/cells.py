@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from procbench_leaderboard.rows import Row
-from procbench_leaderboard.standings import steady
+from procbench_leaderboard.ranking.rows import Row
+from procbench_leaderboard.ranking.standings import steady
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from procbench_leaderboard.cells import (
+from procbench_leaderboard.ranking.intervals import FEWEST_GROUPS, ROUGH_BELOW
+from procbench_leaderboard.ranking.rows import Row, grouped, pairs, some
+from procbench_leaderboard.ranking.standings import RANKING, Ranking, Standing, steady
+from procbench_leaderboard.ranking.tables import Table, count
+from procbench_leaderboard.render.cells import (
     BLANK,
     Cell,
     Grid,
@@ -16,10 +20,6 @@ from procbench_leaderboard.cells import (
     time_cell,
     told,
 )
-from procbench_leaderboard.intervals import FEWEST_GROUPS, ROUGH_BELOW
-from procbench_leaderboard.rows import Row, grouped, pairs, some
-from procbench_leaderboard.standings import RANKING, Ranking, Standing, steady
-from procbench_leaderboard.tables import Table, count
 
 # For each track, the baselines that need no features, and then those that do.
 _BASELINES = {

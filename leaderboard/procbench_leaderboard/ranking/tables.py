@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from procbench import Record
-from procbench_leaderboard.rows import Row, canonical, grouped, make_rows, pairs, some
+from procbench_leaderboard.ranking.rows import Row, canonical, grouped, make_rows, pairs, some
 
 Prints = frozenset[tuple[str, str]]
 """A fingerprint for each task."""

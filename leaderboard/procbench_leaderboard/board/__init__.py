@@ -1,0 +1,1 @@
+"""`procbench leaderboard`: lays rankings out, and writes them in four formats."""

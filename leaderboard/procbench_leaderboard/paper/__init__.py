@@ -1,0 +1,1 @@
+"""The figures that the papers report, which stand apart from our own."""
