@@ -3,15 +3,25 @@
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from procbench_leaderboard.render import escape, palette
 
+_THIS_PACKAGE = "procbench_leaderboard"
+
+
+def render(template: str, /, *, package: str = _THIS_PACKAGE, **context: Any) -> str:
+    """Fill in a file of a package's templates/ folder. Those named *.html escape every value.
+
+    Another package's templates can extend and include ours, such as base.html.
+    """
+    return _environment(package).get_template(template).render(context)
+
 
 @cache
-def _environment() -> Environment:
+def _environment(package: str) -> Environment:
     environment = Environment(
-        loader=PackageLoader("procbench_leaderboard"),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader(_THIS_PACKAGE)]),
         autoescape=select_autoescape(["html"]),
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -22,8 +32,3 @@ def _environment() -> Environment:
     environment.filters.update(markdown=escape.markdown, fenced=escape.fenced, latex=escape.latex)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment
-
-
-def render(template: str, /, **context: Any) -> str:
-    """Fill in a file of templates/. Those named *.html escape every value."""
-    return _environment().get_template(template).render(context)
