@@ -1,7 +1,7 @@
 """`procbench leaderboard` and `procbench report`."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +11,7 @@ import procbench
 from procbench import InputError, Record, atomic_write
 
 _RESULTS = Path("results")
+_SIGNATURE_WITHIN_BYTES = 300
 
 
 def leaderboard(
@@ -29,26 +30,19 @@ def leaderboard(
     ] = False,
 ) -> None:
     """Write README.md, leaderboard.csv, leaderboard.tex and index.html from result folders."""
-    from procbench_leaderboard.board.files import MARKS, build
+    # Imported here, so that --help needn't wait for NumPy and SciPy.
+    from procbench_leaderboard.board.files import SIGNATURES, build_board
 
     folders = results or [_RESULTS]
     out = out or folders[0]
-    records = _read(folders)
-    if not check:
-        for name, mark in MARKS.items():
-            _require_ours(out / name, mark)
-    texts = {out / name: text for name, text in build(records, rank_by).items()}
-    if not check:
-        for path, text in texts.items():
-            _write(path, text)
-    elif stale := [path for path, text in texts.items() if not _holds(path, text)]:
-        for path in stale:
-            state = "doesn't match the records" if path.exists() else "is missing"
-            print(f"{path} {state}.", file=sys.stderr)
-        print("Run the same command without --check to bring them up to date.", file=sys.stderr)
-        raise typer.Exit(1)
-    else:
-        print(f"The leaderboard in {out} matches its records.")
+    records = _read_records(folders)
+    if check:
+        _check_files(out, build_board(records, rank_by))
+        return
+    for name, signature in SIGNATURES.items():
+        _require_replaceable(out / name, signature)
+    for name, text in build_board(records, rank_by).items():
+        _write(out / name, text)
 
 
 def report(
@@ -62,40 +56,60 @@ def report(
     ] = None,
 ) -> None:
     """Write one HTML page of timelines, procedures, matchings and curves."""
-    from procbench_leaderboard.report.page import MARK, build
+    from procbench_leaderboard.report.page import SIGNATURE, build_report
 
     out = out or results / "report.html"
-    records = _read([results])
-    _require_ours(out, MARK)
-    _write(out, build(records, results, data))
+    records = _read_records([results])
+    _require_replaceable(out, SIGNATURE)
+    _write(out, build_report(records, results, data))
 
 
-def _read(folders: Sequence[Path]) -> list[Record]:
+def _read_records(folders: Sequence[Path]) -> list[Record]:
+    advice = (
+        "Name the folder that `procbench run --out` wrote, or try:\n"
+        "  procbench run --method kmeans --dataset demo"
+    )
     records = []
     for folder in folders:
-        found = procbench.read_records(folder) if folder.is_dir() else []
+        if not folder.is_dir():
+            raise InputError(f"{folder} is not a folder. {advice}")
+        found = procbench.read_records(folder)
         if not found:
-            state = "holds no results" if folder.is_dir() else "is not a folder"
-            raise InputError(
-                f"{folder} {state}. Name the folder that `procbench run --out` wrote, or try:\n"
-                "  procbench run --method kmeans --dataset demo"
-            )
+            raise InputError(f"{folder} holds no results. {advice}")
         records += found
     return records
 
 
-def _require_ours(path: Path, mark: str) -> None:
-    if blocker := next((folder for folder in path.parents if folder.is_file()), None):
-        raise InputError(f"Can't write {path}: {blocker} is not a folder. Choose another --out.")
-    if path.is_file():
-        with path.open("rb") as file:
-            if mark.encode() in file.read(300):
-                return
-    if path.exists():
+def _require_replaceable(path: Path, signature: str) -> None:
+    """Refuse a path that can't be written, or that holds a file which we didn't generate."""
+    for parent in path.parents:
+        if parent.is_file():
+            raise InputError(f"Can't write {path}: {parent} is not a folder. Choose another --out.")
+    if path.exists() and not _has_signature(path, signature):
         raise InputError(
             f"{path} wasn't written by this command, so it stays as it is."
             " Move it, or choose another --out."
         )
+
+
+def _has_signature(path: Path, signature: str) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return signature.encode() in file.read(_SIGNATURE_WITHIN_BYTES)
+
+
+def _check_files(folder: Path, texts: Mapping[str, str]) -> None:
+    """Exit with 1 unless each named file holds its text."""
+    stale = [folder / name for name, text in texts.items() if not _holds(folder / name, text)]
+    if not stale:
+        print(f"The leaderboard in {folder} matches its records.")
+        return
+    for path in stale:
+        state = "doesn't match the records" if path.exists() else "is missing"
+        print(f"{path} {state}.", file=sys.stderr)
+    print("Run the same command without --check to bring them up to date.", file=sys.stderr)
+    raise typer.Exit(1)
 
 
 def _holds(path: Path, text: str) -> bool:

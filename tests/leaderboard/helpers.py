@@ -8,8 +8,8 @@ import numpy as np
 from procbench import Record, metrics
 from procbench.results.record import DatasetInfo, Fingerprint, MethodInfo, Settings, VideoScore
 from procbench.results.store import write_record
-from procbench_leaderboard.board.files import build
-from procbench_leaderboard.ranking.standings import RANKING
+from procbench_leaderboard.board.files import build_board
+from procbench_leaderboard.ranking.tracks import TRACKS
 
 TASKS = ("salad", "tea")
 
@@ -48,15 +48,15 @@ def record(
     shares = (1 - skill) / 4 + skill * np.eye(4)
     counts = rng.poisson(200 * shares, (people, 4, 4))
     videos = discovery_videos(counts, [f"person-{index}" for index in range(people)])
-    scores = {it: metrics.from_overlaps(it, counts)[0] for it in RANKING["discovery"]}
+    scores = {it: metrics.from_overlaps(it, counts)[0] for it in TRACKS["discovery"].rankable}
     if "seen" in settings:
         each = np.clip(rng.normal(skill, 0.05, people), 0, 1)
         videos = tuple(
-            video.model_copy(update={"scores": dict.fromkeys(RANKING["completion"], value)})
+            video.model_copy(update={"scores": dict.fromkeys(TRACKS["completion"].rankable, value)})
             for video, value in zip(videos, each.tolist(), strict=True)
         )
-        linked = {f"linked_{it}": scores[it] for it in RANKING["discovery"][:3]}
-        scores = dict.fromkeys(RANKING["completion"], each.mean()) | linked
+        linked = {f"linked_{it}": scores[it] for it in TRACKS["discovery"].headline}
+        scores = dict.fromkeys(TRACKS["completion"].rankable, each.mean()) | linked
     finished = {"scores": scores, "videos": videos, "clusters": 3, "steps": ("cut", "mix", "pour")}
     return Record(
         **{
@@ -97,4 +97,4 @@ def store(folder, records):
 
 def lines(records, rank_by=None):
     """The lines of the board's CSV."""
-    return list(csv.DictReader(io.StringIO(build(records, rank_by)["leaderboard.csv"])))
+    return list(csv.DictReader(io.StringIO(build_board(records, rank_by)["leaderboard.csv"])))

@@ -15,8 +15,8 @@ from scipy.special import expit
 
 from procbench import metrics
 from procbench.results.record import VideoScore
-from procbench_leaderboard.ranking.standings import rank
-from procbench_leaderboard.ranking.tables import make_sections
+from procbench_leaderboard.ranking.sections import make_sections
+from procbench_leaderboard.ranking.standings import rank_table
 from tests.leaderboard.helpers import discovery_videos, record
 
 STEPS = 5
@@ -95,7 +95,7 @@ def simulate(scenario, metric, trials):
     standings = []
     for _ in range(trials):
         (section,) = make_sections(_trial(scenario, metric, blank, rng))
-        standings += rank(section.tables[0], metric).standings
+        standings += rank_table(section.tables[0], metric).standings
     truth = np.mean([standing.score for standing in standings])
     covered = [low <= truth <= high for low, high in (it.interval for it in standings)]
     return np.mean(covered), sum(it.verdict == "behind" for it in standings) / trials

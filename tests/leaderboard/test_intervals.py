@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from procbench_leaderboard.board.files import build
-from procbench_leaderboard.ranking.standings import rank
-from procbench_leaderboard.ranking.tables import make_sections
+from procbench_leaderboard.board.files import build_board
+from procbench_leaderboard.ranking.sections import make_sections
+from procbench_leaderboard.ranking.standings import rank_table
 from tests.leaderboard.helpers import lines, run
 from tests.leaderboard.simulation import Scenario, each_of, simulate
 
@@ -13,7 +13,7 @@ COMPLETION = {"settings": {"seen": "2"}}
 
 def ranking(records):
     (section,) = make_sections(records)
-    return rank(section.tables[0])
+    return rank_table(section.tables[0])
 
 
 def regrouped(records, group):
@@ -107,20 +107,20 @@ def test_equal_scores_share_a_rank():
 )
 def test_the_board_says_when_there_are_too_few_groups(records):
     assert [(it["low"], it["verdict"]) for it in lines(records)] == [("", "leader"), ("", "")]
-    assert "Too few groups for intervals or ties" in build(records)["README.md"]
+    assert "Too few groups for intervals or ties" in build_board(records)["README.md"]
 
 
 def test_intervals_from_a_handful_of_people_carry_a_caution():
-    assert "resample 5 people, too few to be sure" in build(run(people=5))["README.md"]
-    assert "resample 8 people." in build(run(people=8))["README.md"]
+    assert "resample 5 people, too few to be sure" in build_board(run(people=5))["README.md"]
+    assert "resample 8 people." in build_board(run(people=8))["README.md"]
 
 
 @pytest.mark.parametrize("person", [None, "the cook"])
 def test_videos_stand_in_for_unknown_people_or_a_single_one(person):
     records = regrouped(run(), lambda task, index: person)
-    assert "Intervals resample 16 videos." in build(records)["README.md"]
+    assert "Intervals resample 16 videos." in build_board(records)["README.md"]
 
 
 def test_one_seed_is_warned_of_unless_it_is_a_fixed_baseline():
     records = run("a") + run("b", seeds=2) + run("uniform", method={"baseline": True})
-    assert "One seed only for a. " in build(records)["README.md"]
+    assert "One seed only for a. " in build_board(records)["README.md"]

@@ -11,7 +11,7 @@ from html import unescape
 import pytest
 from markdown_it import MarkdownIt
 
-from procbench_leaderboard.board.files import MARKS, build
+from procbench_leaderboard.board.files import SIGNATURES, build_board
 from procbench_leaderboard.render.palette import step_class
 from tests.leaderboard.helpers import run, store
 
@@ -61,12 +61,12 @@ def table_with(header, text):
 
 @pytest.fixture(scope="module")
 def board():
-    return build(varied())
+    return build_board(varied())
 
 
 @pytest.fixture(scope="module")
 def awkward_board():
-    return build(awkward())
+    return build_board(awkward())
 
 
 def test_order_repeats_and_last_digits_change_no_byte(board):
@@ -76,16 +76,16 @@ def test_order_repeats_and_last_digits_change_no_byte(board):
         it.model_copy(update={"scores": {k: v * (1 + 1e-15) for k, v in it.scores.items()}})
         for it in records
     ]
-    assert build(nudged) == board
+    assert build_board(nudged) == board
 
 
 def test_a_score_on_a_rounding_boundary_prints_the_same_from_either_side():
-    below, above = (build(run(scores={"jaccard": 0.1225 + step})) for step in (-1e-16, 1e-16))
+    below, above = (build_board(run(scores={"jaccard": 0.1225 + step})) for step in (-1e-16, 1e-16))
     assert below == above
 
 
 def test_copies_that_differ_only_in_time_give_one_board_in_either_order():
-    assert build(run() + run(seconds=9.0)) == build(run(seconds=9.0) + run())
+    assert build_board(run() + run(seconds=9.0)) == build_board(run(seconds=9.0) + run())
 
 
 def test_sweeps_put_methods_down_and_settings_across(board):
@@ -103,12 +103,12 @@ def test_the_shared_table_holds_both_tracks_under_the_hungarian_metrics(board):
     assert [line[-1] for line in shared] == ["seen segments"] * 3 + ["K"] * 3
 
 
-@pytest.mark.parametrize("name", list(MARKS))
+@pytest.mark.parametrize("name", list(SIGNATURES))
 def test_every_file_carries_every_mark(name):
     dataset = {"synthetic": True, "supervised_features": True}
     records = run("a", dataset=dataset, method={"tuned_on": ("kitchen",)})
     records += run("b", dataset=dataset, features=None, method={"outside": True})
-    text = build(records)[name]
+    text = build_board(records)[name]
     for mark in ("synthetic", "supervised features", "tuned on this data", "outside predictions"):
         assert mark in text
     assert "used 3 clusters" in text
@@ -117,7 +117,7 @@ def test_every_file_carries_every_mark(name):
 def test_our_uniform_stands_beside_the_papers_only_on_real_inria():
     def page(**dataset):
         details = {"features": None, "settings": {"steps": 10}, "dataset": dataset}
-        return build(run("uniform", scores={"jaccard": 0.1, "step_f1": 0.1586}, **details))
+        return build_board(run("uniform", scores={"jaccard": 0.1, "step_f1": 0.1586}, **details))
 
     header = ["Uniform", "K = 7", "K = 10", "K = 12", "K = 15"]
     ours, theirs = table_with(header, page(name="inria")["README.md"])
@@ -199,7 +199,7 @@ def test_the_command_writes_four_files_and_checks_them(cli, tmp_path):
     assert cli("leaderboard", "--check").returncode == 1
     assert not (results / "README.md").exists()
     assert cli("leaderboard").returncode == 0
-    written = {name: (results / name).read_bytes() for name in MARKS}
+    written = {name: (results / name).read_bytes() for name in SIGNATURES}
     assert str(tmp_path).encode() not in b"".join(written.values())
     assert cli("leaderboard", "results", results, "--check").returncode == 0
 
@@ -207,12 +207,12 @@ def test_the_command_writes_four_files_and_checks_them(cli, tmp_path):
     stale = cli("leaderboard", "--check")
     assert stale.returncode == 1
     assert "README.md doesn't match" in stale.stderr
-    assert written == {name: (results / name).read_bytes() for name in MARKS}
+    assert written == {name: (results / name).read_bytes() for name in SIGNATURES}
     assert cli("leaderboard").returncode == 0
     assert cli("leaderboard", "--check").returncode == 0
 
 
-@pytest.mark.parametrize("name", list(MARKS))
+@pytest.mark.parametrize("name", list(SIGNATURES))
 def test_a_users_own_file_is_never_overwritten(name, cli, tmp_path):
     store(tmp_path / "results", run())
     (tmp_path / name).write_text("Mine")

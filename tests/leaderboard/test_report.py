@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import procbench
-from procbench_leaderboard.ranking.standings import rank
-from procbench_leaderboard.ranking.tables import make_sections
+from procbench_leaderboard.ranking.sections import make_sections
+from procbench_leaderboard.ranking.standings import rank_table
 from procbench_leaderboard.report import charts, curves, page
 from tests.leaderboard.helpers import run, store
 
@@ -38,8 +38,8 @@ def timelines(path):
     blocks = re.findall('type="application/json">(.*?)</script>', path.read_text(encoding="utf-8"))
     return [
         {
-            strip["video"]: dict(zip(block["lanes"], strip["lanes"], strict=True))
-            for strip in block["strips"]
+            video["video"]: dict(zip(block["lanes"], video["lanes"], strict=True))
+            for video in block["videos"]
         }
         for block in map(json.loads, blocks)
     ]
@@ -128,7 +128,7 @@ def test_it_says_when_another_metric_changes_the_leader(cli, tmp_path):
 
 
 def ranking(records):
-    return rank(make_sections(records)[0].tables[0])
+    return rank_table(make_sections(records)[0].tables[0])
 
 
 def test_a_parameter_sweep_runs_in_numeric_order_with_the_default_in_its_place():

@@ -3,9 +3,9 @@
 import pytest
 
 from procbench import InputError
-from procbench_leaderboard.board.files import build
-from procbench_leaderboard.board.grids import missing_baselines
-from procbench_leaderboard.ranking.tables import make_sections
+from procbench_leaderboard.board.baselines import missing_baselines, run_command
+from procbench_leaderboard.board.files import build_board
+from procbench_leaderboard.ranking.sections import make_sections
 from tests.leaderboard.helpers import lines, record, run
 
 
@@ -106,18 +106,18 @@ def test_an_incomplete_row_is_shown_without_a_mean_or_a_rank(records, reason):
 
 
 def test_a_table_of_nothing_but_failures_is_drawn():
-    page = build(run("broken", error="Out of memory"))["README.md"]
+    page = build_board(run("broken", error="Out of memory"))["README.md"]
     assert "no complete row" in page
     assert "Unranked: broken: failed on salad, tea (Out of memory)." in page
 
 
 def test_a_finished_unit_supersedes_its_failure():
-    assert build([record("a", error="Boom"), *run("a")]) == build(run("a"))
+    assert build_board([record("a", error="Boom"), *run("a")]) == build_board(run("a"))
 
 
 def test_a_failure_of_other_code_stands():
     failure = record("a", error="Boom", method={"source": "edited"})
-    assert "Unranked: a: failed on salad (Boom)" in build([failure, *run("a")])["README.md"]
+    assert "Unranked: a: failed on salad (Boom)" in build_board([failure, *run("a")])["README.md"]
 
 
 def test_runs_on_separate_tasks_add_up_to_a_row_with_both_commands():
@@ -154,7 +154,7 @@ def test_the_order_follows_the_ranking_metric():
 
 def test_other_peoples_metrics_never_rank():
     with pytest.raises(InputError, match="Can't rank by 'cte_f1'"):
-        build(run(), "cte_f1")
+        build_board(run(), "cte_f1")
 
 
 def test_a_missing_baseline_is_named_with_its_command():
@@ -164,9 +164,10 @@ def test_a_missing_baseline_is_named_with_its_command():
         "settings": {"steps": 7, "normalize": "unit"},
     }
     (section,) = make_sections(run("a", seeds=2, **details) + run("uniform", **details))
-    names, command = missing_baselines(section.tables[0])
+    (table,) = section.tables
+    names = missing_baselines(table)
     assert names == ["constant", "kmeans"]
-    assert command == (
+    assert run_command(names, table) == (
         "procbench run --method constant,kmeans --dataset kitchen -o 'skip=a b,c'"
         " --task tea --steps 7 --normalize unit --seeds 2"
     )

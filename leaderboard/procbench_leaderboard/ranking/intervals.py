@@ -16,112 +16,170 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.special import stdtrit
 
-import procbench.metrics
 from procbench import Floats, Record
-from procbench_leaderboard.ranking.rows import Row
+from procbench_leaderboard.ranking.rows import MethodRow
+from procbench_leaderboard.ranking.tracks import TRACKS
 
 RESAMPLES = 500
 FEWEST_GROUPS = 5
-ROUGH_BELOW = 8
-_NOTHING = 1e-20
+"""With fewer, there are no intervals."""
+RELIABLE_GROUPS = 8
+"""With fewer, their coverage is unsure."""
+_NEGLIGIBLE_VARIANCE = 1e-20
 
 
 @dataclass(frozen=True)
-class Design:
+class Groups:
     """How a table's videos fall into groups that are independent of each other."""
 
     people: int
-    videos: int
-    """Those that stand alone, for want of people."""
-    freedom: float
-    """The degrees of freedom, which are fewer where a few groups hold most of the videos."""
-    sizes: tuple[float, ...]
-    """For each task, how many equal groups its own are worth."""
+    single_videos: int
+    """Videos that are each a group, because their task's people are unknown or are one person."""
+    degrees_of_freedom: float
+    """Fewer where a few groups hold most of the videos."""
+    effective_counts: tuple[float, ...]
+    """For each task, how many groups of equal size its own are worth."""
 
     @property
-    def enough(self) -> bool:
-        return round(self.freedom, 6) >= FEWEST_GROUPS - 1 and round(min(self.sizes), 6) > 1
+    def allow_intervals(self) -> bool:
+        # Rounded, so that five equal groups never count as 4.999999.
+        enough_in_all = round(self.degrees_of_freedom, 6) >= FEWEST_GROUPS - 1
+        several_in_each_task = round(min(self.effective_counts), 6) > 1
+        return enough_in_all and several_in_each_task
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
-    """One row's scores under one metric, and how they move when the groups are resampled."""
+class Bootstrap:
+    """One row's scores under one metric, and how they vary when the groups are resampled."""
 
     scores: Floats
     """Tasks x seeds."""
-    moves: Floats
-    """Tasks x seeds x resamples, with a mean of zero."""
-    freedom: float
+    deviations: Floats
+    """Tasks x seeds x resamples, with a mean of zero over the resamples."""
+    degrees_of_freedom: float
+
+    @property
+    def mean_deviations(self) -> Floats:
+        """In each resample, the deviation of the mean over tasks and seeds."""
+        return np.asarray(self.deviations.mean(axis=(0, 1)))
 
 
-def design(row: Row) -> Design:
-    records = [row.units[task, row.seeds[0]] for task in row.tasks]
-    tallies = [Counter(_groups(record)) for record in records]
-    names = sorted(set().union(*tallies))
-    shares = np.array([[tally[name] / tally.total() for name in names] for tally in tallies])
-    # Tasks with no person in common each spend a degree of freedom on their own mean.
-    islands = connected_components(shares @ shares.T > 0, return_labels=False)
-    people = sum(name.startswith("person") for name in names)
-    return Design(
-        people=people,
-        videos=len(names) - people,
-        freedom=float(1 / np.sum(shares.mean(axis=0) ** 2)) - islands,
-        sizes=tuple(1 / np.sum(shares**2, axis=1)),
+def find_groups(row: MethodRow) -> Groups:
+    """The groups among a complete row's videos."""
+    first_seed = [row.records[task, row.seeds[0]] for task in row.tasks]
+    counts_by_task = [Counter(_video_groups(record)) for record in first_seed]
+    names = sorted(set().union(*counts_by_task))
+    videos = np.array([[counts[name] for name in names] for counts in counts_by_task])
+    shares = videos / videos.sum(axis=1, keepdims=True)  # Tasks x groups.
+
+    # Kish's effective sample size, over all tasks and in each.
+    effective_count = float(1 / np.sum(shares.mean(axis=0) ** 2))
+    effective_counts = 1 / np.sum(shares**2, axis=1)
+
+    # Sets of tasks with no person in common each spend a degree of freedom on their own mean.
+    share_a_group = shares @ shares.T > 0
+    separate_sets = connected_components(share_a_group, return_labels=False)
+
+    people = [name for name in names if name.startswith("person")]
+    return Groups(
+        people=len(people),
+        single_videos=len(names) - len(people),
+        degrees_of_freedom=effective_count - separate_sets,
+        effective_counts=tuple(effective_counts),
     )
 
 
-def resample(row: Row, metric: str, plan: Design) -> Sample:
+def bootstrap(row: MethodRow, metric: str, groups: Groups) -> Bootstrap:
     """Score a complete row again under each weighting of the groups."""
-    units = [[row.units[task, seed] for seed in row.seeds] for task in row.tasks]
-    scores = np.array([[record.scores[metric] for record in task] for task in units])
-    again = np.array([[_rescored(record, metric) for record in task] for task in units])
+    scores = np.empty((len(row.tasks), len(row.seeds)))
+    resampled = np.empty((*scores.shape, RESAMPLES))
+    for task, seed in np.ndindex(scores.shape):
+        record = row.records[row.tasks[task], row.seeds[seed]]
+        scores[task, seed] = record.scores[metric]
+        resampled[task, seed] = _resampled_scores(record, metric)
+    deviations = resampled - resampled.mean(axis=2, keepdims=True)
+
     # Over n groups, the Bayesian bootstrap's variance is too small by (n - 1) / (n + 1).
-    sizes = np.array(plan.sizes)[:, None, None]
-    moves = (again - again.mean(axis=2, keepdims=True)) * np.sqrt((sizes + 1) / (sizes - 1))
-    return Sample(scores, moves, plan.freedom)
+    counts = np.array(groups.effective_counts)[:, None, None]
+    correction = np.sqrt((counts + 1) / (counts - 1))
+    return Bootstrap(scores, deviations * correction, groups.degrees_of_freedom)
 
 
-def margin(sample: Sample) -> float:
+def margin(row: Bootstrap) -> float:
     """Half the width of the interval around the row's mean."""
-    return _margin(sample.moves.mean(axis=(0, 1)), [sample])
+    return _margin(row.mean_deviations, [row])
 
 
-def paired_margin(one: Sample, other: Sample) -> float:
+def paired_margin(one: Bootstrap, other: Bootstrap) -> float:
     """Half the width of the interval around the difference of two rows' means."""
-    if one.scores.shape == other.scores.shape:  # Then the seeds pair up too.
-        return margin(Sample(one.scores - other.scores, one.moves - other.moves, one.freedom))
-    return _margin(one.moves.mean(axis=(0, 1)) - other.moves.mean(axis=(0, 1)), [one, other])
+    if one.scores.shape != other.scores.shape:
+        return _margin(one.mean_deviations - other.mean_deviations, [one, other])
+    # With as many seeds in both rows, the seeds pair up too.
+    difference = Bootstrap(
+        scores=one.scores - other.scores,
+        deviations=one.deviations - other.deviations,
+        degrees_of_freedom=one.degrees_of_freedom,
+    )
+    return margin(difference)
 
 
-def _margin(moves: Floats, samples: Sequence[Sample]) -> float:
-    over_groups = float(np.mean(moves**2))
-    # Tasks draw their seeds independently, so each adds a variance with its own degrees of freedom.
-    terms, in_both = [], 0.0
-    for sample in samples:
-        tasks, seeds = sample.scores.shape
-        if seeds > 1:
-            scale = tasks**2 * seeds
-            terms += [(each / scale, seeds - 1) for each in sample.scores.var(axis=1, ddof=1)]
-            in_both += float(sample.moves.var(axis=1, ddof=1).mean(axis=1).sum()) / scale
-    over_seeds = sum(variance for variance, _ in terms)
+@dataclass(frozen=True)
+class _SeedVariance:
+    """What the seeds of one task add to the variance of a row's mean."""
 
+    variance: float
+    degrees_of_freedom: int
+    also_over_groups: float
+    """The part that comes from one seed's luck on one group. The bootstrap holds it too."""
+
+
+def _margin(mean_deviations: Floats, rows: Sequence[Bootstrap]) -> float:
     # Each variance gets its own t (Cochran and Cox): one t for the sum covers too little.
-    squared = over_groups * stdtrit(samples[0].freedom, 0.975) ** 2
-    if over_seeds > _NOTHING:
-        freedom = over_seeds**2 / sum(variance**2 / degrees for variance, degrees in terms)
-        # The luck of one seed on one group is in both variances, and must count only once.
-        rest = over_seeds - min(in_both, over_groups, over_seeds)
-        squared += rest * stdtrit(freedom, 0.975) ** 2
-    return float(np.sqrt(squared))
+    over_groups = float(np.mean(mean_deviations**2))
+    squared_margin = over_groups * _student_t(rows[0].degrees_of_freedom) ** 2
+
+    terms = [term for row in rows for term in _seed_variances(row)]
+    over_seeds = sum(term.variance for term in terms)
+    if over_seeds > _NEGLIGIBLE_VARIANCE:
+        # The Welch-Satterthwaite equation.
+        degrees = over_seeds**2 / sum(term.variance**2 / term.degrees_of_freedom for term in terms)
+        in_both = sum(term.also_over_groups for term in terms)
+        counted_twice = min(in_both, over_groups, over_seeds)
+        squared_margin += (over_seeds - counted_twice) * _student_t(degrees) ** 2
+    return float(np.sqrt(squared_margin))
 
 
-def _groups(record: Record) -> list[str]:
-    """People where they are known, and videos where they aren't or there is only one."""
-    several = len({video.group for video in record.videos}) > 1
+def _seed_variances(row: Bootstrap) -> list[_SeedVariance]:
+    """One for each task, because tasks draw their seeds independently. Empty for a single seed."""
+    tasks, seeds = row.scores.shape
+    if seeds == 1:
+        return []
+    scale = tasks**2 * seeds
     return [
-        f"person {video.group}" if several and video.group else f"video {record.task} {video.name}"
-        for video in record.videos
+        _SeedVariance(
+            variance=float(scores.var(ddof=1)) / scale,
+            degrees_of_freedom=seeds - 1,
+            also_over_groups=float(deviations.var(axis=0, ddof=1).mean()) / scale,
+        )
+        for scores, deviations in zip(row.scores, row.deviations, strict=True)
     ]
+
+
+def _student_t(degrees_of_freedom: float) -> float:
+    """The critical value for a two-sided 95% interval."""
+    return float(stdtrit(degrees_of_freedom, 0.975))
+
+
+def _video_groups(record: Record) -> list[str]:
+    """Each video's group: its person, or itself where people are unknown or there is only one."""
+    several_people = len({video.group for video in record.videos}) > 1
+    groups = []
+    for video in record.videos:
+        if several_people and video.group:
+            groups.append(f"person {video.group}")
+        else:
+            groups.append(f"video {record.task} {video.name}")
+    return groups
 
 
 @lru_cache(maxsize=4096)
@@ -134,12 +192,6 @@ def _weights(group: str) -> Floats:
     return np.random.RandomState(zlib.crc32(group.encode())).standard_exponential(RESAMPLES)
 
 
-def _rescored(record: Record, metric: str) -> Floats:
-    weights = np.array([_weights(group) for group in _groups(record)]).T
-    if record.track == "discovery":
-        return procbench.metrics.from_overlaps(metric, record.overlap_counts(), weights)
-    values = np.array([video.scores.get(metric, np.nan) for video in record.videos])
-    present = ~np.isnan(values)
-    if not present.any():
-        return np.zeros(RESAMPLES)
-    return np.asarray(weights[:, present] @ values[present] / weights[:, present].sum(axis=1))
+def _resampled_scores(record: Record, metric: str) -> Floats:
+    weights = np.array([_weights(group) for group in _video_groups(record)]).T
+    return TRACKS[record.track].weighted_scores(record, metric, weights)

@@ -1,31 +1,22 @@
 """Ranks a table's rows, and compares each with the leader."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from procbench import InputError
 from procbench_leaderboard.ranking import intervals
-from procbench_leaderboard.ranking.rows import Row
+from procbench_leaderboard.ranking.rows import MethodRow
 from procbench_leaderboard.ranking.tables import Table
-
-# The metrics that can rank: first the default, and then the other two that stand beside it.
-RANKING = {
-    "discovery": (
-        *("jaccard", "step_f1", "segment_precision"),
-        *("step_precision", "step_recall", "frame_f1", "mof"),
-    ),
-    "completion": (
-        *("completion_f1", "jaccard", "segment_precision"),
-        *("action_recall", "unseen_recall"),
-    ),
-}
+from procbench_leaderboard.ranking.tracks import TRACKS
+from procbench_leaderboard.rounding import without_noise
 
 
 @dataclass(frozen=True)
 class Standing:
-    """All but `row` are None where the row is incomplete."""
+    """A row's place in its table. All but `row` are None where it is unranked."""
 
-    row: Row
+    row: MethodRow
     score: float | None = None
     rank: int | None = None
     margin: float | None = None
@@ -33,6 +24,7 @@ class Standing:
     gap: float | None = None
     """Its score less the leader's. None for the leader."""
     gap_margin: float | None = None
+    """Half the width of the gap's 95% interval. None where the gap can't be tested."""
 
     @property
     def interval(self) -> tuple[float, float] | None:
@@ -41,15 +33,21 @@ class Standing:
         return max(self.score - self.margin, 0), min(self.score + self.margin, 1)
 
     @property
-    def verdict(self) -> str:
-        """One of "leader", "tie" and "behind", or nothing where we can't tell."""
+    def verdict(self) -> Literal["leader", "tie", "behind"] | None:
+        """None where the row is unranked, or its gap can't be tested."""
+        if self.rank is None:
+            return None
         if self.gap is None:
-            return "leader" if self.rank else ""
+            return "leader"
         if self.rank == 1:
             return "tie"
         if self.gap_margin is None:
-            return ""
-        return "tie" if steady(self.gap + self.gap_margin) >= 0 else "behind"
+            return None
+        return "tie" if without_noise(self.gap + self.gap_margin) >= 0 else "behind"
+
+    @property
+    def leads_or_ties(self) -> bool:
+        return self.verdict in ("leader", "tie")
 
 
 @dataclass(frozen=True)
@@ -57,56 +55,72 @@ class Ranking:
     table: Table
     metric: str
     standings: tuple[Standing, ...]
-    design: intervals.Design | None
-    """None where no row is complete."""
+    """Best first, and the unranked last."""
+    groups: intervals.Groups | None
+    """None where no row is ranked."""
+
+    @property
+    def rows(self) -> list[MethodRow]:
+        return [standing.row for standing in self.standings]
+
+    @property
+    def ranked(self) -> list[Standing]:
+        return [standing for standing in self.standings if standing.rank is not None]
 
 
-def steady(value: float) -> float:
-    """Drop the last digits, which differ between machines, before comparing or printing."""
-    return round(value, 9) + 0.0
+def require_rankable(metric: str) -> None:
+    """Refuse a metric that can rank no track."""
+    rankable = sorted({name for track in TRACKS.values() for name in track.rankable})
+    if metric not in rankable:
+        raise InputError(f"Can't rank by {metric!r}. Choose from: {', '.join(rankable)}.")
 
 
-def check_metric(name: str | None) -> None:
-    known = sorted({metric for metrics in RANKING.values() for metric in metrics})
-    if name is not None and name not in known:
-        raise InputError(f"Can't rank by {name!r}. Choose from: {', '.join(known)}.")
+def rank_table(table: Table, rank_by: str | None = None) -> Ranking:
+    """Rank by `rank_by` if the track has it, else by a suite's metric, else by the default."""
+    metric = _choose_metric(table, rank_by)
+    scores = scores_best_first(table.rows, metric)
+    unranked = [Standing(row) for row in table.rows if row not in scores]
+    if not scores:
+        return Ranking(table, metric, tuple(unranked), groups=None)
+
+    leader = next(iter(scores))
+    groups = intervals.find_groups(leader)
+    bootstraps = {}
+    if groups.allow_intervals:
+        bootstraps = {row: intervals.bootstrap(row, metric, groups) for row in scores}
+
+    ranked = []
+    for row, rank in assign_ranks(scores).items():
+        margin = gap = gap_margin = None
+        if bootstraps:
+            margin = intervals.margin(bootstraps[row])
+        if row is not leader:
+            gap = scores[row] - scores[leader]
+            if bootstraps:
+                gap_margin = intervals.paired_margin(bootstraps[row], bootstraps[leader])
+        ranked.append(Standing(row, scores[row], rank, margin, gap, gap_margin))
+    return Ranking(table, metric, (*ranked, *unranked), groups)
 
 
-def ranking_metric(table: Table, asked: str | None = None) -> str:
-    """The one asked for if the track has it, else the suite's, else the track's default."""
-    metrics = RANKING[table.example.track]
-    return next(name for name in (asked, table.suite_metric, *metrics) if name and name in metrics)
+def scores_best_first(rows: Iterable[MethodRow], metric: str) -> dict[MethodRow, float]:
+    """The score of each row that has one."""
+    scores = {}
+    for row in rows:
+        score = row.score(metric)
+        if score is not None:
+            scores[row] = score
+    best_first = sorted(scores, key=lambda row: without_noise(scores[row]), reverse=True)
+    return {row: scores[row] for row in best_first}
 
 
-def ranks(rows: Sequence[Row], metric: str) -> dict[Row, int]:
-    """The complete rows, best first. Equal scores share a rank."""
-    scores = {row: steady(score) for row in rows if (score := row.score(metric)) is not None}
-    order = sorted(scores, key=lambda row: -scores[row])
-    return {row: 1 + sum(other > scores[row] for other in scores.values()) for row in order}
+def assign_ranks(scores: dict[MethodRow, float]) -> dict[MethodRow, int]:
+    """Each row's rank, from 1. Equal scores share the better rank."""
+    descending = sorted(map(without_noise, scores.values()), reverse=True)
+    return {row: descending.index(without_noise(score)) + 1 for row, score in scores.items()}
 
 
-def rank(table: Table, asked: str | None = None) -> Ranking:
-    metric = ranking_metric(table, asked)
-    places = ranks(table.rows, metric)
-    unranked = [Standing(row) for row in table.rows if row not in places]
-    if not places:
-        return Ranking(table, metric, tuple(unranked), None)
-
-    leader = next(iter(places))
-    plan = intervals.design(leader)
-    samples = {row: intervals.resample(row, metric, plan) for row in places if plan.enough}
-    scores = {row: row.score(metric) or 0.0 for row in places}
-    ranked = [
-        Standing(
-            row,
-            score=scores[row],
-            rank=place,
-            margin=intervals.margin(samples[row]) if samples else None,
-            gap=None if row is leader else scores[row] - scores[leader],
-            gap_margin=intervals.paired_margin(samples[row], samples[leader])
-            if samples and row is not leader
-            else None,
-        )
-        for row, place in places.items()
-    ]
-    return Ranking(table, metric, (*ranked, *unranked), plan)
+def _choose_metric(table: Table, rank_by: str | None) -> str:
+    for metric in (rank_by, *table.suite_metrics):
+        if metric in table.track.rankable:
+            return metric
+    return table.track.rankable[0]

@@ -1,16 +1,21 @@
 """Sorts records into tables, so that only results on the same data and settings meet."""
 
-import hashlib
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from procbench import Record
-from procbench_leaderboard.ranking.rows import Row, canonical, grouped, make_rows, pairs, some
+from procbench_leaderboard.ranking.assembly import make_rows
+from procbench_leaderboard.ranking.grouping import group_by
+from procbench_leaderboard.ranking.rows import MethodRow
+from procbench_leaderboard.ranking.tracks import TRACKS, Track
+from procbench_leaderboard.text import canonical_json, counted
 
-Prints = frozenset[tuple[str, str]]
-"""A fingerprint for each task."""
+DEFAULT_NORMALIZE = "center"
+
+Fingerprints = frozenset[tuple[str, str]]
+"""Pairs of a task and the fingerprint of its labels, or of its features."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,12 +24,16 @@ class Table:
 
     example: Record
     """One of its records, for the track, the dataset and the settings."""
-    labels: Prints
-    features: Prints
+    labels: Fingerprints
+    features: Fingerprints
     """Empty where no row read a feature."""
-    rows: tuple[Row, ...]
-    suite_metric: str | None
-    """The metric by which the suite that made it ranks."""
+    rows: tuple[MethodRow, ...]
+    suite_metrics: tuple[str, ...]
+    """The metrics by which suites asked to rank it. That of the most methods comes first."""
+
+    @property
+    def track(self) -> Track:
+        return TRACKS[self.example.track]
 
     @property
     def tasks(self) -> tuple[str, ...]:
@@ -35,73 +44,112 @@ class Table:
         return self.example.settings.normalize if self.features else None
 
     @property
-    def swept(self) -> str:
-        """The setting that the track's paper varies."""
-        steps, seen = self.example.settings.steps, self.example.settings.seen
-        if self.example.track == "completion":
-            return f"{seen} seen"
-        return "true K" if steps is None else f"K = {steps}"
+    def has_seen_steps(self) -> bool:
+        """Whether methods were shown some steps of each video."""
+        return self.example.settings.seen is not None
 
     @property
-    def fixed(self) -> tuple[str, ...]:
-        """The other settings, where they aren't the usual ones."""
-        settings, parts = self.example.settings, []
-        if self.example.track == "completion" and settings.steps is not None:
+    def swept_setting(self) -> str:
+        """The setting that papers vary from one table to the next."""
+        return "steps seen" if self.has_seen_steps else "K"
+
+    @property
+    def swept_value(self) -> str:
+        """That setting's value here, such as "2 seen" or "K = 7"."""
+        settings = self.example.settings
+        if self.has_seen_steps:
+            return f"{settings.seen} seen"
+        if settings.steps is None:
+            return "true K"
+        return f"K = {settings.steps}"
+
+    @property
+    def other_settings(self) -> tuple[str, ...]:
+        """The other settings, where they aren't the defaults."""
+        settings = self.example.settings
+        parts = []
+        if self.has_seen_steps and settings.steps is not None:
             parts.append(f"K = {settings.steps}")
-        if self.normalize not in (None, "center"):
+        if self.normalize not in (None, DEFAULT_NORMALIZE):
             parts.append(f"normalize {self.normalize}")
         if settings.folds is not None:
-            parts.append(f"only {count(settings.folds, 'fold')}")
+            parts.append(f"only {counted(settings.folds, 'fold')}")
         return tuple(parts)
 
     @property
     def title(self) -> str:
-        return ", ".join([self.example.track.capitalize(), self.swept, *self.fixed])
+        return ", ".join([self.track.name.capitalize(), self.swept_value, *self.other_settings])
 
 
-@dataclass(frozen=True, eq=False)
-class Section:
-    """The tables of one video set with one feature set."""
+def make_tables(records: Iterable[Record]) -> Iterator[Table]:
+    """Every table that the records make.
 
-    title: str
-    tables: tuple[Table, ...]
-
-    @property
-    def notes(self) -> list[str]:
-        """What a reader must know about the data."""
-        records = [table.example for table in self.tables]
-        rows = [row for table in self.tables for row in table.rows]
-        records += [row.example for row in rows if row.example.method.outside]
-        notes = [note for record in records for note in record.dataset.notes]
-        if records[0].dataset.synthetic:
-            notes.insert(0, "Synthetic data: these scores say nothing about real video.")
-        return list(dict.fromkeys(notes))
+    Whole runs decide which tables exist. A record then joins each table that has its own task's
+    data, because it may have served several runs and names only one.
+    """
+    for labels, members in _group_by_labels(records):
+        # What read no feature holds for every feature set and normalisation, so it joins them all.
+        featureless = [record for record in members if not _run_features(record)]
+        feature_sets = list(_group_by_features(members, labels))
+        for features, own in feature_sets:
+            yield _make_table(labels, features, own, shared=featureless)
+        if not feature_sets:
+            yield _make_table(labels, frozenset(), featureless, shared=[])
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def _group_by_labels(records: Iterable[Record]) -> Iterator[tuple[Fingerprints, list[Record]]]:
+    """The records of each protocol on each set of labels, whatever options loaded those."""
+    groups = defaultdict(list)
+    by_options = group_by(records, lambda record: (_protocol(record), _options(record)))
+    for (protocol, _), candidates in by_options.items():
+        for labels in _maximal_sets(_run_labels(record) for record in candidates):
+            for record in candidates:
+                if (record.task, record.cohort[record.task].labels) in labels:
+                    groups[protocol, labels].append(record)
+    for (_, labels), members in groups.items():
+        yield labels, members
 
 
-def make_sections(records: Iterable[Record]) -> list[Section]:
-    """Every table that the records make, in an order that doesn't depend on theirs."""
-    tables = sorted(_tables(records), key=_table_order)
-    groups = grouped(tables, _data_order)
-    sections = [Section(_title(groups[key]), tuple(groups[key])) for key in sorted(groups)]
-    namesakes = grouped(sections, lambda section: section.title)
-    return [_told_apart(section, namesakes[section.title]) for section in sections]
+def _group_by_features(
+    records: Sequence[Record], labels: Fingerprints
+) -> Iterator[tuple[Fingerprints, list[Record]]]:
+    """The records of each feature set with each normalisation."""
+    with_features = [record for record in records if _run_features(record)]
+    variants = group_by(with_features, lambda record: (_options(record), record.settings.normalize))
+    for candidates in variants.values():
+        on_these_labels = _run_within(candidates, labels)
+        for features in _maximal_sets(_run_features(record) for record in on_these_labels):
+            members = [
+                record
+                for record in candidates
+                if (record.task, record.cohort[record.task].features) in features
+            ]
+            yield features, members
 
 
-def _labels(record: Record) -> Prints:
-    return frozenset((task, prints.labels) for task, prints in record.cohort.items())
+def _make_table(
+    labels: Fingerprints, features: Fingerprints, own: list[Record], shared: list[Record]
+) -> Table:
+    """Only the table's `own` records describe it. The `shared` ones may be in other tables too."""
+
+    def widest_run_first(record: Record) -> tuple[int, str, str]:
+        return -len(record.cohort), _options(record), record.dataset.model_dump_json()
+
+    tasks = tuple(sorted(task for task, _ in labels))
+    return Table(
+        example=min(_run_within(own, labels), key=widest_run_first),
+        labels=labels,
+        features=features,
+        rows=make_rows(own + shared, tasks),
+        suite_metrics=_suite_metrics(own),
+    )
 
 
-def _features(record: Record) -> Prints:
-    return frozenset((task, it.features) for task, it in record.cohort.items() if it.features)
-
-
-def _largest(cohorts: Iterable[Prints]) -> list[Prints]:
-    distinct = set(cohorts)
-    return [cohort for cohort in distinct if not any(cohort < other for other in distinct)]
+def _suite_metrics(records: Iterable[Record]) -> tuple[str, ...]:
+    requests = {(record.rank_by, record.method.name) for record in records if record.rank_by}
+    # Sorted, so that equal counts come in the same order for any order of the records.
+    methods_asking = Counter(sorted(metric for metric, _ in requests))
+    return tuple(metric for metric, _ in methods_asking.most_common())
 
 
 def _protocol(record: Record) -> tuple[Any, ...]:
@@ -110,107 +158,23 @@ def _protocol(record: Record) -> tuple[Any, ...]:
 
 
 def _options(record: Record) -> str:
-    return canonical(record.dataset.options)
+    return canonical_json(record.dataset.options)
 
 
-def _tables(records: Iterable[Record]) -> Iterator[Table]:
-    # Whole runs decide which tables exist. A record joins each that has its own task's data, as it
-    # may have served several runs and names only one.
-    by_labels: dict[tuple[Any, Prints], list[Record]] = {}
-    for (protocol, _), alike in grouped(records, lambda it: (_protocol(it), _options(it))).items():
-        for labels in _largest(map(_labels, alike)):
-            members = [it for it in alike if (it.task, it.cohort[it.task].labels) in labels]
-            by_labels.setdefault((protocol, labels), []).extend(members)
-
-    # What read no feature holds for every feature set and normalisation, so it joins them all.
-    for (_, labels), members in by_labels.items():
-        featureless = [record for record in members if not _features(record)]
-        variants = grouped(
-            filter(_features, members), lambda it: (_options(it), it.settings.normalize)
-        )
-        tables = []
-        for variant in variants.values():
-            for features in _largest(_features(it) for it in variant if _labels(it) <= labels):
-                own = [it for it in variant if (it.task, it.cohort[it.task].features) in features]
-                tables.append(_table(own, featureless, labels, features))
-        yield from tables or [_table(featureless, [], labels, frozenset())]
+def _run_labels(record: Record) -> Fingerprints:
+    return frozenset((task, data.labels) for task, data in record.cohort.items())
 
 
-def _table(own: list[Record], guests: list[Record], labels: Prints, features: Prints) -> Table:
-    tasks = tuple(sorted(task for task, _ in labels))
-    asked = {(it.rank_by, it.method.name) for it in own if it.rank_by}
-    votes = Counter(sorted(metric for metric, _ in asked))
-    native = [record for record in own if _labels(record) <= labels]
-    example = min(
-        native, key=lambda it: (-len(it.cohort), _options(it), it.dataset.model_dump_json())
-    )
-    return Table(
-        example=example,
-        labels=labels,
-        features=features,
-        rows=make_rows(own + guests, tasks),
-        suite_metric=votes.most_common(1)[0][0] if votes else None,
-    )
+def _run_features(record: Record) -> Fingerprints:
+    return frozenset((task, data.features) for task, data in record.cohort.items() if data.features)
 
 
-def _table_order(table: Table) -> tuple[Any, ...]:
-    settings = table.example.settings
-    seen = settings.seen or ""
-    # Shorter numerals are smaller, so 10 comes after 2.
-    by_seen = ("%" in seen, len(seen.partition(".")[0].rstrip("%")), seen)
-    return (
-        table.example.track != "discovery",
-        table.fixed,
-        by_seen,
-        settings.steps or 0,
-        table.title,
-    )
+def _run_within(records: Iterable[Record], labels: Fingerprints) -> list[Record]:
+    """The records whose whole run used only these labels."""
+    return [record for record in records if _run_labels(record) <= labels]
 
 
-def _data_order(table: Table) -> tuple[Any, ...]:
-    """Real data comes first, and data with features before labels alone."""
-    dataset = table.example.dataset
-    return (
-        dataset.synthetic,
-        not table.features,
-        dataset.name,
-        tuple(pairs(dataset.options)),
-        tuple(sorted(table.labels)),
-        tuple(sorted(table.features)),
-    )
-
-
-def _title(tables: list[Table]) -> str:
-    first = tables[0]
-    dataset = first.example.dataset
-    parts = [dataset.name, *pairs(dataset.options)]
-    if not first.features:
-        parts.append("labels only")
-    elif dataset.features:
-        parts.append(dataset.features)
-    if len(first.tasks) < dataset.tasks:
-        parts.append(f"{len(first.tasks)} of {dataset.tasks} tasks ({some(first.tasks)})")
-    videos = {
-        record.task: len(record.videos)
-        for table in tables
-        if table.example.settings.folds is None
-        for row in table.rows
-        for record in row.units.values()
-    }
-    if len(videos) == len(first.tasks):
-        parts.append(count(sum(videos.values()), "video"))
-    if dataset.synthetic:
-        parts.append("synthetic")
-    if first.features and dataset.supervised_features:
-        parts.append("supervised features")
-    return ", ".join(parts)
-
-
-def _told_apart(section: Section, namesakes: list[Section]) -> Section:
-    """Add the fingerprint that differs, where nothing else in a title does."""
-    title = section.title
-    for kind in ("labels", "features"):
-        if len({getattr(other.tables[0], kind) for other in namesakes}) > 1:
-            prints = canonical(sorted(getattr(section.tables[0], kind)))
-            title += f", {kind} {hashlib.sha256(prints.encode()).hexdigest()[:6]}"
-    return replace(section, title=title)
+def _maximal_sets(sets: Iterable[Fingerprints]) -> list[Fingerprints]:
+    """Those that no other one contains."""
+    distinct = set(sets)
+    return [one for one in distinct if not any(one < other for other in distinct)]

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from procbench_leaderboard.ranking.rows import Row
-from procbench_leaderboard.ranking.standings import steady
+from procbench_leaderboard.rounding import without_noise
+
+_MINUTE = 60
+_HOUR = 3600
 
 
 @dataclass(frozen=True)
@@ -12,9 +14,9 @@ class Cell:
     text: str = ""
     value: float | None = None
     """What it sorts by, if it is a number."""
-    aside: str = ""
+    detail: str = ""
     """Follows the text, less prominently."""
-    strong: bool = False
+    bold: bool = False
     tags: tuple[str, ...] = ()
     anchor: str = ""
     """The part of the page that it links to."""
@@ -22,67 +24,48 @@ class Cell:
 
 @dataclass(frozen=True)
 class Grid:
+    """A table as it is printed."""
+
     title: str
     header: Sequence[str]
-    lines: Sequence[Sequence[Cell]]
+    rows: Sequence[Sequence[Cell]]
     notes: Sequence[str] = ()
 
     @property
     def numeric(self) -> list[bool]:
+        """For each column, whether it holds numbers."""
         columns = range(len(self.header))
-        return [any(line[column].value is not None for line in self.lines) for column in columns]
+        return [any(row[column].value is not None for row in self.rows) for column in columns]
 
 
 BLANK = Cell("\N{EN DASH}")
 
 
 def percent(fraction: float) -> str:
-    return f"{steady(100 * fraction):.1f}".replace("-", "\N{MINUS SIGN}")
+    return f"{without_noise(100 * fraction):.1f}".replace("-", "\N{MINUS SIGN}")
 
 
-def score_cell(score: float | None, spread: float | None = None, *, strong: bool = False) -> Cell:
+def score_cell(score: float | None, plus_minus: float | None = None, *, bold: bool = False) -> Cell:
     if score is None:
         return BLANK
-    aside = "" if spread is None else f"± {percent(spread)}"
-    return Cell(percent(score), round(steady(score), 6), aside, strong)
+    detail = "" if plus_minus is None else f"± {percent(plus_minus)}"
+    return Cell(percent(score), value=round(without_noise(score), 6), detail=detail, bold=bold)
 
 
-def rank_cell(rank: int | None) -> Cell:
-    return BLANK if rank is None else Cell(str(rank), rank)
+def integer_cell(number: int | None) -> Cell:
+    if number is None:
+        return BLANK
+    return Cell(str(number), value=number)
 
 
 def time_cell(seconds: float | None) -> Cell:
     if seconds is None:
         return BLANK
-    seconds = steady(seconds)
-    if seconds < 120:
+    seconds = without_noise(seconds)
+    if seconds < 2 * _MINUTE:
         text = f"{seconds:.1f} s"
+    elif seconds < 2 * _HOUR:
+        text = f"{seconds / _MINUTE:.0f} min"
     else:
-        text = f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
-    return Cell(text, round(seconds, 3))
-
-
-def tags(row: Row) -> tuple[str, ...]:
-    method, dataset = row.example.method, row.example.dataset
-    marks = {
-        "baseline": method.baseline,
-        "outside predictions": method.outside,
-        "tuned on this data": dataset.name.lower() in map(str.lower, method.tuned_on),
-        "incomplete": bool(row.problems),
-    }
-    devices = {record.device for record in row.units.values()} - {"cpu"}
-    return (*(mark for mark, holds in marks.items() if holds), *sorted(devices))
-
-
-def name_cell(row: Row, *, strong: bool = False) -> Cell:
-    return Cell(row.name, strong=strong, tags=tags(row))
-
-
-def told(row: Row) -> str:
-    """What the method was given that comes from labels, or else how many clusters it used."""
-    record = row.example
-    if record.method.outside:
-        used = [unit.clusters for unit in row.units.values()] or [0]
-        span = "\N{EN DASH}".join(map(str, sorted({min(used), max(used)})))
-        return f"unknown; used {span} clusters"
-    return ", ".join(record.method.told) or "nothing"
+        text = f"{seconds / _HOUR:.1f} h"
+    return Cell(text, value=round(seconds, 3))

@@ -7,7 +7,14 @@ from collections.abc import Sequence
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 # An underscore between two letters or digits can't start emphasis, so step_f1 stays readable.
-_MARKDOWN = re.compile(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])")
+_MARKDOWN = re.compile(
+    r"""
+    [\\`*\[\]|~$\#!]
+    | (?<![^\W_]) _     # An underscore with no letter or digit before it,
+    | _ (?![^\W_])      # or with none after it.
+    """,
+    re.VERBOSE,
+)
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 _LATEX = str.maketrans(
@@ -38,7 +45,8 @@ def csv_cell(text: str) -> str:
 
 def markdown(text: str) -> str:
     """Text for a table cell, or for anywhere in a line but its start."""
-    return _MARKDOWN.sub(r"\\\g<0>", _one_line(text)).translate(_ENTITIES)
+    with_backslashes = _MARKDOWN.sub(r"\\\g<0>", _one_line(text))
+    return with_backslashes.translate(_ENTITIES)
 
 
 def latex(text: str) -> str:
@@ -49,5 +57,6 @@ def latex(text: str) -> str:
 def fenced(lines: Sequence[str]) -> str:
     """A Markdown block of shell commands, whose fence none of them can close."""
     text = "\n".join(lines)
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(3, longest_run + 1)
     return f"{fence}sh\n{text}\n{fence}"

@@ -21,5 +21,6 @@ def step_class(step: int) -> str:
     """The CSS classes that paint an element as a step, or as background if `step` is negative."""
     if step < 0:
         return "step step-none"
-    lap, colour = divmod(step, len(COLOURS))
-    return f"step colour-{colour} hatch-{lap % len(HATCHES)}"
+    colour = step % len(COLOURS)
+    hatch = (step // len(COLOURS)) % len(HATCHES)
+    return f"step colour-{colour} hatch-{hatch}"

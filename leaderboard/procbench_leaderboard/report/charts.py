@@ -7,13 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from procbench_leaderboard.render.palette import COLOURS
+from procbench_leaderboard.report.sampling import evenly_spaced
 
 LEFT, RIGHT, TOP, BOTTOM = 52, 400, 10, 200  # The plot, inside chart.html's 420 x 236.
+_SIDE_PADDING = 12
+_LABEL_OFFSET = 16
 _LABEL_HEIGHT = 10
 _MOST_POINTS = 120
 _DASHES = ("none", "6 3", "2 3", "8 3 2 3")
-# A thin yellow line is lost on a light page.
-_INKS = tuple("var(--ink)" if colour == "#f0e442" else colour for colour in COLOURS)
+# A thin yellow line is lost on a light page, so it takes the colour of the text.
+_LINE_COLOURS = tuple("var(--ink)" if colour == "#f0e442" else colour for colour in COLOURS)
 
 Point = tuple[float, float]
 
@@ -30,67 +33,91 @@ class Line:
 
 @dataclass(frozen=True)
 class Chart:
+    """All positions are in the SVG's coordinates, where y grows downwards."""
+
     title: str
-    axis: str
+    x_label: str
     lines: list[Line]
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
 
 
 def line_chart(
-    title: str, axis: str, series: Mapping[str, Sequence[Point]], names: Sequence[str] = ()
+    title: str, x_label: str, series: Mapping[str, Sequence[Point]], categories: Sequence[str] = ()
 ) -> Chart:
-    """With `names`, x counts them from 0. Without, it is a whole number such as an epoch."""
-    xs, ys = zip(*(point for points in series.values() for point in points), strict=True)
-    x_ticks = {float(x): name for x, name in enumerate(names)}
-    x_ticks = x_ticks or {x: f"{x:g}" for x in _ticks(xs, smallest_step=1)}
-    # Scores along a sweep are percentages, and an axis finer than a point would magnify noise.
-    y_ticks = _ticks(ys, smallest_step=1 if names else 0)
+    """With `categories`, x counts them from 0. Without, it is a whole number such as an epoch."""
+    xs = [x for points in series.values() for x, _ in points]
+    ys = [y for points in series.values() for _, y in points]
+    if categories:
+        x_ticks = {float(x): name for x, name in enumerate(categories)}
+        # These scores are percentages, and an axis finer than a point would magnify noise.
+        y_ticks = _round_ticks(ys, smallest_step=1)
+    else:
+        x_ticks = {x: f"{x:g}" for x in _round_ticks(xs, smallest_step=1)}
+        y_ticks = _round_ticks(ys, smallest_step=0)
 
-    def across(x: float) -> float:
-        return round(float(np.interp(x, (min(x_ticks), max(x_ticks)), (LEFT + 12, RIGHT - 12))), 1)
+    def svg_x(x: float) -> float:
+        return _rescale(x, list(x_ticks), LEFT + _SIDE_PADDING, RIGHT - _SIDE_PADDING)
 
-    def down(y: float) -> float:
-        return round(float(np.interp(y, (y_ticks[0], y_ticks[-1]), (BOTTOM, TOP))), 1)
+    def svg_y(y: float) -> float:
+        return _rescale(y, y_ticks, BOTTOM, TOP)
 
-    drawn = [[(across(x), down(y)) for x, y in _thinned(points)] for points in series.values()]
-    heights = _apart([points[-1][1] for points in drawn])
-    lines = []
-    for index, (name, points) in enumerate(zip(series, drawn, strict=True)):
-        lap, ink = divmod(index, len(_INKS))
-        label = points[-1][0] + 16, heights[index]
-        lines.append(Line(name, points, _INKS[ink], _DASHES[lap % len(_DASHES)], label))
+    paths = {}
+    for name, points in series.items():
+        paths[name] = [(svg_x(x), svg_y(y)) for x, y in evenly_spaced(points, _MOST_POINTS)]
     return Chart(
-        title,
-        axis,
-        lines,
-        [(across(x), text) for x, text in x_ticks.items()],
-        [(down(y), f"{y:.5g}") for y in y_ticks],
+        title=title,
+        x_label=x_label,
+        lines=_styled_lines(paths),
+        x_ticks=[(svg_x(x), text) for x, text in x_ticks.items()],
+        y_ticks=[(svg_y(y), f"{y:.5g}") for y in y_ticks],
     )
 
 
-def _ticks(values: Sequence[float], smallest_step: float) -> list[float]:
+def _rescale(value: float, ticks: Sequence[float], start: float, end: float) -> float:
+    """Where a value lies, if the first tick is at `start` and the last at `end`."""
+    position = np.interp(value, (ticks[0], ticks[-1]), (start, end))
+    return round(float(position), 1)
+
+
+def _round_ticks(values: Sequence[float], smallest_step: float) -> list[float]:
     """About five round numbers that span the values."""
     low, high = min(values), max(values)
-    rough = max((high - low) / 5, abs(high) / 2000, smallest_step) or 1
-    power = 10 ** math.floor(math.log10(rough))
-    step = next(power * times for times in (1, 2, 5, 10, 20) if power * times >= rough)
+    # A finer step wouldn't show in a tick's five digits.
+    visible_step = abs(high) / 2000
+    rough_step = max((high - low) / 5, visible_step, smallest_step)
+    if rough_step == 0:
+        rough_step = 1
+    power = 10 ** math.floor(math.log10(rough_step))
+    step = min(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= rough_step)
     first = math.floor(low / step)
-    return [step * index for index in range(first, max(math.ceil(high / step), first + 1) + 1)]
+    last = max(math.ceil(high / step), first + 1)
+    return [step * index for index in range(first, last + 1)]
 
 
-def _thinned(points: Sequence[Point]) -> list[Point]:
-    keep = np.linspace(0, len(points) - 1, min(len(points), _MOST_POINTS)).round().astype(int)
-    return [points[index] for index in keep]
+def _styled_lines(paths: Mapping[str, list[Point]]) -> list[Line]:
+    """Lines take each colour in turn, and then each again with other dashes."""
+    ends = [points[-1] for points in paths.values()]
+    label_ys = _spread_labels([y for _, y in ends])
+    lines = []
+    for index, (name, points) in enumerate(paths.items()):
+        colour = _LINE_COLOURS[index % len(_LINE_COLOURS)]
+        dashes = _DASHES[(index // len(_LINE_COLOURS)) % len(_DASHES)]
+        end_x, _ = ends[index]
+        label = end_x + _LABEL_OFFSET, label_ys[index]
+        lines.append(Line(name, points, colour, dashes, label))
+    return lines
 
 
-def _apart(heights: Sequence[float]) -> list[float]:
+def _spread_labels(ys: Sequence[float]) -> list[float]:
     """Move labels as little as keeps them from covering each other."""
-    placed = list(heights)
-    order = sorted(range(len(placed)), key=placed.__getitem__)
-    gap = min(_LABEL_HEIGHT, (BOTTOM - TOP) / len(placed))
-    floor = -math.inf
-    for rank, index in enumerate(order, start=1):
-        floor = min(max(placed[index], floor + gap), BOTTOM - gap * (len(order) - rank))
-        placed[index] = round(floor, 1)
+    spacing = min(_LABEL_HEIGHT, (BOTTOM - TOP) / len(ys))
+    from_the_top = sorted(range(len(ys)), key=lambda index: ys[index])
+    placed = list(ys)
+    y = -math.inf
+    for number, index in enumerate(from_the_top, start=1):
+        clear_of_the_last = max(ys[index], y + spacing)
+        room_for_the_rest = spacing * (len(ys) - number)
+        y = min(clear_of_the_last, BOTTOM - room_for_the_rest)
+        placed[index] = round(y, 1)
     return placed

@@ -4,82 +4,102 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import procbench
-from procbench_leaderboard.board import grids
-from procbench_leaderboard.ranking.rows import Row, grouped, pairs, value_text
-from procbench_leaderboard.ranking.standings import Ranking
+from procbench_leaderboard.board.sweeps import find_sweeps, sweep_grid
+from procbench_leaderboard.ranking.grouping import group_by
+from procbench_leaderboard.ranking.rows import MethodRow
+from procbench_leaderboard.ranking.standings import Ranking, scores_best_first
 from procbench_leaderboard.report.charts import Chart, Point, line_chart
+from procbench_leaderboard.text import format_pairs, format_value
 
 
 def setting_charts(rankings: Sequence[Ranking]) -> Iterator[Chart]:
     """The score of each method by K, and by the steps seen."""
-    for run in grids.sweeps(rankings):
-        grid = grids.sweep_grid(run)
-        series = {
-            name.text: points
-            for name, *cells in grid.lines
-            if (
-                points := [
-                    (x, 100 * it.value) for x, it in enumerate(cells) if it.value is not None
-                ]
-            )
-        }
+    for sweep in find_sweeps(rankings):
+        grid = sweep_grid(sweep)
+        series = {}
+        for name, *cells in grid.rows:
+            points = [
+                (x, 100 * cell.value) for x, cell in enumerate(cells) if cell.value is not None
+            ]
+            if points:
+                series[name.text] = points
         if series:
-            yield line_chart(grid.title, "", series, grid.header[1:])
+            yield line_chart(grid.title, "", series, categories=grid.header[1:])
 
 
 def parameter_charts(ranking: Ranking) -> Iterator[Chart]:
     """The score by each parameter in which rows of one method differ, the others held fixed."""
-    ranked = [standing.row for standing in ranking.standings if standing.rank]
-    for method, rows in sorted(grouped(ranked, lambda row: row.example.method.name).items()):
-        for name in sorted({name for row in rows for name in row.example.method.params}):
-            if chart := _parameter_chart(method, name, rows, ranking.metric):
+    ranked = [standing.row for standing in ranking.ranked]
+    by_method = group_by(ranked, lambda row: row.example.method.name)
+    for method, rows in sorted(by_method.items()):
+        parameters = {name for row in rows for name in row.example.method.params}
+        for parameter in sorted(parameters):
+            chart = _parameter_chart(method, parameter, rows, ranking.metric)
+            if chart is not None:
                 yield chart
 
 
-def _parameter_chart(method: str, name: str, rows: Sequence[Row], metric: str) -> Chart | None:
-    def others(row: Row) -> str:
-        rest = {key: value for key, value in row.example.method.params.items() if key != name}
-        return ", ".join(pairs(rest)) or method
+def _parameter_chart(
+    method: str, parameter: str, rows: Sequence[MethodRow], metric: str
+) -> Chart | None:
+    """A line for each choice of the other parameters. None if no line would have two points."""
 
-    def tick(row: Row) -> str:
-        return value_text(row.example.method.params.get(name, "default"))
+    def line_name(row: MethodRow) -> str:
+        params = row.example.method.params
+        others = {name: value for name, value in params.items() if name != parameter}
+        return ", ".join(format_pairs(others)) or method
 
-    runs = {label: run for label, run in sorted(grouped(rows, others).items()) if len(run) > 1}
-    if not runs:
+    def tick(row: MethodRow) -> str:
+        return format_value(row.example.method.params.get(parameter, "default"))
+
+    groups = group_by(rows, line_name)
+    lines = {name: groups[name] for name in sorted(groups) if len(groups[name]) > 1}
+    if not lines:
         return None
-    values = {tick(row): _value(row, name) for run in runs.values() for row in run}
-    numbers = {text: value for text, value in values.items() if isinstance(value, int | float)}
-    ticks = sorted(values, key=lambda text: (text in numbers, numbers.get(text, 0), text))
-    series: dict[str, list[Point]] = {
-        label: sorted((ticks.index(tick(row)), 100 * (row.score(metric) or 0)) for row in run)
-        for label, run in runs.items()
+
+    values = {
+        tick(row): _parameter_value(row, parameter) for line in lines.values() for row in line
     }
-    return line_chart(f"{method}: {metric} by {name}", name, series, ticks)
+    ticks = sorted(values, key=lambda text: _tick_order(text, values[text]))
+    series: dict[str, list[Point]] = {}
+    for name, line in lines.items():
+        scores = scores_best_first(line, metric)
+        series[name] = sorted((ticks.index(tick(row)), 100 * scores[row]) for row in line)
+    return line_chart(f"{method}: {metric} by {parameter}", parameter, series, categories=ticks)
 
 
-def _value(row: Row, name: str) -> Any:
+def _tick_order(text: str, value: Any) -> tuple[bool, float, str]:
+    """Words come first, by the alphabet, and then numbers, by size."""
+    if isinstance(value, int | float):
+        return True, value, text
+    return False, 0, text
+
+
+def _parameter_value(row: MethodRow, parameter: str) -> Any:
     """A record leaves defaults out, so the installed method says where one goes on the axis."""
     method = row.example.method
-    if name in method.params:
-        return method.params[name]
+    if parameter in method.params:
+        return method.params[parameter]
     try:
-        target = procbench.load_target(procbench.find(procbench.MethodSpec, method.name).target)
-        return target.model_fields[name].default
+        spec = procbench.find(procbench.MethodSpec, method.name)
+        return procbench.load_target(spec.target).model_fields[parameter].default
     except (procbench.InputError, KeyError):
         return None
 
 
 def epoch_charts(ranking: Ranking) -> Iterator[Chart]:
     """Each loss and score that a row traced, with a line for each task under the first seed."""
-    for standing in ranking.standings:
-        row = standing.row
-        records = [record for (_, seed), record in row.units.items() if seed == row.seeds[0]]
-        for curve in dict.fromkeys(name for record in records for name in record.curves):
-            is_score = curve.rpartition("/")[2] in row.metrics
-            series = {
-                record.task: [(epoch, value * (100 if is_score else 1)) for epoch, value in points]
-                for record in records
-                if (points := record.curves.get(curve))
-            }
+    for row in ranking.rows:
+        records = [record for record in row.records.values() if record.seed == row.seeds[0]]
+        curves = dict.fromkeys(name for record in records for name in record.curves)
+        for curve in curves:
+            # A curve is named "STAGE/loss" or "STAGE/METRIC". Metrics are drawn as percentages.
+            quantity = curve.rpartition("/")[2]
+            scale = 100 if quantity in row.metrics else 1
+            series = {}
+            for record in records:
+                points = record.curves.get(curve)
+                if points:
+                    series[record.task] = [(epoch, scale * value) for epoch, value in points]
             if series:
                 yield line_chart(f"{row.name}: {curve}", "epoch", series)

@@ -14,7 +14,10 @@ document.addEventListener("click", ({ target }) => {
   const compare = (one, other) => {
     if (!numeric) return sign * one.textContent.localeCompare(other.textContent, "en", { numeric: true });
     const [first, second] = [Number(one.dataset.value), Number(other.dataset.value)];
-    return isNaN(first) - isNaN(second) || sign * (first - second) || 0;
+    if (isNaN(first) && isNaN(second)) return 0;
+    if (isNaN(first)) return 1;
+    if (isNaN(second)) return -1;
+    return sign * (first - second);
   };
   const cell = (row) => row.cells[heading.cellIndex];
   body.append(...[...body.rows].sort((one, other) => compare(cell(one), cell(other))));

@@ -22,10 +22,10 @@ function drawLane({ runs, seen, found }, keys) {
 function drawTask(task) {
   const source = task.querySelector("script");
   if (!task.open || !source) return;
-  const { lanes: names, strips } = JSON.parse(source.textContent);
+  const { lanes: names, videos } = JSON.parse(source.textContent);
   const chips = [...task.querySelectorAll("[data-step]")];
   const keys = new Map(chips.map((chip) => [Number(chip.dataset.step), chip]));
-  source.replaceWith(...strips.map(({ video, lanes }) => {
+  source.replaceWith(...videos.map(({ video, lanes }) => {
     const cells = lanes.flatMap((lane, index) => {
       const name = names[index];
       const className = name === "Truth" ? "name truth" : "name";

@@ -1,0 +1,70 @@
+"""Lists methods of different tracks under the same metrics.
+
+A track that predicts no clusters can link its answers across videos into clusters. Its records
+then hold each metric of those clusters as "linked_METRIC".
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from procbench_leaderboard.board.columns import metric_cell
+from procbench_leaderboard.board.descriptions import name_cell, told
+from procbench_leaderboard.ranking.grouping import group_by
+from procbench_leaderboard.ranking.rows import MethodRow
+from procbench_leaderboard.ranking.standings import Ranking
+from procbench_leaderboard.ranking.tables import Table
+from procbench_leaderboard.render.cells import Cell, Grid
+
+_NOTE = (
+    "The representatives of completion methods are linked across videos by k-means."
+    " The rows were told different things, so they are sorted but not ranked."
+)
+
+
+def both_tracks_grids(rankings: Sequence[Ranking]) -> Iterator[Grid]:
+    """One for each K and normalisation under which both tracks cover all of a section's videos."""
+
+    def k_and_normalize(ranking: Ranking) -> tuple[int | None, str | None]:
+        return ranking.table.example.settings.steps, ranking.table.normalize
+
+    all_folds = [ranking for ranking in rankings if ranking.table.example.settings.folds is None]
+    for first, *others in group_by(all_folds, k_and_normalize).values():
+        if first.table.track.predicts_clusters:
+            grid = _grid(first, [other.table for other in others])
+            if grid is not None:
+                yield grid
+
+
+def _grid(clustering: Ranking, others: Sequence[Table]) -> Grid | None:
+    """None if no row of the other tables was linked."""
+    table = clustering.table
+    # The ranking metric comes first, if it is among them.
+    metrics = sorted(table.track.headline, key=lambda metric: metric != clustering.metric)
+    linked_metrics = [f"linked_{metric}" for metric in metrics]
+
+    linked = []
+    for other in others:
+        track = f"{other.track.name}, {other.swept_value}"
+        for row in other.rows:
+            if row.metrics.intersection(linked_metrics):
+                linked.append(_cells(row, linked_metrics, track))
+    if not linked:
+        return None
+
+    direct = [_cells(row, metrics, table.track.name) for row in table.rows]
+    return Grid(
+        title=", ".join(["Both tracks", table.swept_value, *table.other_settings]),
+        header=["Method", *metrics, "Track", "Told"],
+        rows=sorted(direct + linked, key=_first_score, reverse=True),
+        notes=[_NOTE],
+    )
+
+
+def _cells(row: MethodRow, metrics: Sequence[str], track: str) -> list[Cell]:
+    scores = [metric_cell(row, metric) for metric in metrics]
+    return [name_cell(row), *scores, Cell(track), Cell(told(row))]
+
+
+def _first_score(cells: Sequence[Cell]) -> float:
+    score = cells[1].value
+    return -math.inf if score is None else score

@@ -1,0 +1,83 @@
+"""The notes beneath a main table."""
+
+from collections.abc import Iterator
+
+from procbench_leaderboard.board.descriptions import told_to_all
+from procbench_leaderboard.ranking.intervals import FEWEST_GROUPS, RELIABLE_GROUPS
+from procbench_leaderboard.ranking.rows import MethodRow
+from procbench_leaderboard.ranking.standings import Ranking
+from procbench_leaderboard.ranking.tables import Table
+from procbench_leaderboard.text import counted, first_few
+
+
+def table_notes(ranking: Ranking) -> list[str]:
+    return [
+        *_told(ranking),
+        *_resampled_groups(ranking),
+        *_single_seeds(ranking),
+        *_limited_folds(ranking),
+        *_unranked_rows(ranking),
+    ]
+
+
+def _told(ranking: Ranking) -> Iterator[str]:
+    told = told_to_all(ranking.rows)
+    if told is not None:
+        yield f"Told to every method: {told}."
+
+
+def _resampled_groups(ranking: Ranking) -> Iterator[str]:
+    groups = ranking.groups
+    if groups is None:
+        return
+    kinds = []
+    if groups.people:
+        kinds.append(f"{groups.people:,} people")
+    if groups.single_videos:
+        kinds.append(counted(groups.single_videos, "video"))
+    described = " and ".join(kinds)
+
+    if not groups.allow_intervals:
+        yield (
+            f"Too few groups for intervals or ties ({described}), so the order may be chance."
+            f" They need {FEWEST_GROUPS} of about equal size, and two in every task."
+        )
+    elif groups.people + groups.single_videos < RELIABLE_GROUPS:
+        yield f"Intervals resample {described}, too few to be sure of 95% coverage."
+    else:
+        yield f"Intervals resample {described}."
+
+
+def _single_seeds(ranking: Ranking) -> Iterator[str]:
+    with_interval = [standing.row for standing in ranking.ranked if standing.margin is not None]
+    names = [
+        row.name
+        for row in with_interval
+        if len(row.seeds) == 1 and _may_depend_on_seed(row, ranking.table)
+    ]
+    if names:
+        yield (
+            f"One seed only for {first_few(names)}. The luck of seeds is left out, so for a method"
+            " that draws at random, the interval is too narrow and a gap may be chance."
+        )
+
+
+def _may_depend_on_seed(row: MethodRow, table: Table) -> bool:
+    if table.has_seen_steps:  # The seed draws them.
+        return True
+    method = row.example.method
+    is_fixed_baseline = method.baseline and not method.needs
+    return not is_fixed_baseline
+
+
+def _limited_folds(ranking: Ranking) -> Iterator[str]:
+    folds = ranking.table.example.settings.folds
+    if folds is not None:
+        yield f"Only the videos of {counted(folds, 'fold')} were tested."
+
+
+def _unranked_rows(ranking: Ranking) -> Iterator[str]:
+    for standing in ranking.standings:
+        if standing.rank is None:
+            reasons = standing.row.problems or [f"it has no {ranking.metric}"]
+            yield f"Unranked: {standing.row.name}: {'; '.join(reasons)}."

@@ -1,0 +1,45 @@
+"""Short phrases that titles, notes and commands share."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+_MOST_NAMES = 3
+
+
+def counted(number: int, noun: str) -> str:
+    """Such as "1 video" or "1,712 videos"."""
+    plural = "" if number == 1 else "s"
+    return f"{number:,} {noun}{plural}"
+
+
+def first_few(names: Sequence[str]) -> str:
+    """The first few names, and how many more there are."""
+    shown = ", ".join(names[:_MOST_NAMES])
+    if len(names) > _MOST_NAMES:
+        return f"{shown} and {len(names) - _MOST_NAMES} more"
+    return shown
+
+
+def canonical_json(value: Any) -> str:
+    """JSON that is the same for equal values, so that it can serve as a key."""
+    return json.dumps(value, sort_keys=True, ensure_ascii=False)
+
+
+def format_value(value: Any) -> str:
+    if value is None or value == []:
+        return "none"
+    if isinstance(value, list):
+        return ",".join(map(format_value, value))
+    return value if isinstance(value, str) else canonical_json(value)
+
+
+def format_pairs(values: Mapping[str, Any]) -> list[str]:
+    """Parameters or options, as they are typed after -p or -o."""
+    return [f"{name}={format_value(values[name])}" for name in sorted(values)]
+
+
+def short_hash(value: Any) -> str:
+    """Six hex digits that tell two titles or names apart."""
+    return hashlib.sha256(canonical_json(value).encode()).hexdigest()[:6]
