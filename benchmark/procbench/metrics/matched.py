@@ -175,13 +175,12 @@ def from_overlaps(name: str, counts: Ints, weights: ArrayLike | None = None) -> 
     return _divide(matched, _denominator(name, counts, weights))
 
 
-def _denominator(name: str, counts: Ints, weights: Floats) -> Floats | Ints:
+def _denominator(name: str, counts: Ints, weights: Floats) -> Floats:
     """For each resample, what a metric divides the gain of its matching by."""
     cluster_rows = counts[:, :-1].sum(axis=2)
     step_rows = counts[:, :, :-1].sum(axis=1)
     predicted_pairs = weights @ np.count_nonzero(cluster_rows, axis=1)
     true_pairs = weights @ np.count_nonzero(step_rows, axis=1)
-    total: Floats | Ints
     if name == "step_f1":
         total = (predicted_pairs + true_pairs) / 2
     elif name == "step_precision":
@@ -196,7 +195,7 @@ def _denominator(name: str, counts: Ints, weights: Floats) -> Floats | Ints:
         total = weights @ (cluster_rows.sum(axis=1) + step_rows.sum(axis=1)) / 2
     else:
         total = weights @ counts.sum(axis=(1, 2))
-    return total
+    return np.asarray(total)
 
 
 def match(name: str, counts: Ints) -> dict[int, int]:

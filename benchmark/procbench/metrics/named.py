@@ -28,7 +28,7 @@ def accuracy(truth: Labelling, prediction: Labelling) -> float:
     """
     true_videos, predicted_videos = validate(truth, prediction)
     right = joined(true_videos) == joined(predicted_videos)
-    return ratio(np.count_nonzero(right), len(right))
+    return ratio(right.sum(), len(right))
 
 
 def edit(truth: Labelling, prediction: Labelling) -> float:
