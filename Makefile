@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint perf leaderboard
+.PHONY: demo test lint perf leaderboard api
 
 demo: $(VENV)/.has-core
 	$(BIN)/procbench run --method jointseqfl,kmeans --dataset demo
@@ -23,6 +23,9 @@ perf: $(VENV)/.has-perf
 
 leaderboard: $(VENV)/.has-core
 	$(BIN)/procbench leaderboard leaderboard/results --out leaderboard
+
+api: $(VENV)/.has-dev
+	$(BIN)/python docs/reference.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
