@@ -14,10 +14,14 @@ import procbench
 from perf.common import Line, at_most, best_of, speedup
 from perf.generate import procel_task
 from procbench.contracts.seeds import derive_rng
-from procbench_methods.jointseqfl.hmm import FastGaussianHMM, fit_state_model, starting_point
-from procbench_methods.jointseqfl.method import JointSeqFL
-from procbench_methods.jointseqfl.selection import StateModel, select_states
-from procbench_methods.projection import project_segments
+from procbench_methods.discovery.jointseqfl.hmm import (
+    FastGaussianHMM,
+    fit_state_model,
+    starting_point,
+)
+from procbench_methods.discovery.jointseqfl.method import JointSeqFL
+from procbench_methods.discovery.jointseqfl.selection import StateModel, select_states
+from procbench_methods.shared.projection import project_segments
 
 DIMENSIONS, STATES, BUDGET = 200, 30, 15
 

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from perf.common import Line, best_of, speedup
 from procbench_methods.completion.autoencoder import Autoencoder, Pretraining, train
-from procbench_methods.networks import seeded
+from procbench_methods.shared.networks import seeded
 
 # The paper's network and batches for Inria, for fewer epochs.
 SETTINGS = Pretraining(dimensions=None, width=2048, epochs=10, rate=1e-4, batch_size=256)

@@ -8,8 +8,8 @@ import numpy as np
 
 from perf.common import Line, best_of, speedup
 from procbench import Floats
-from procbench_methods.completion.costs import FacilityLocation, LinearCoding
-from procbench_methods.completion.greedy import select
+from procbench_methods.completion.selection.costs import FacilityLocation, LinearCoding
+from procbench_methods.completion.selection.greedy import select
 
 BUDGET = 15
 RHO = 0.01

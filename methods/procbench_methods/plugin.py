@@ -23,58 +23,62 @@ def _completer(name: str, target: str, summary: str, citation: str = "", **more:
 @hookimpl
 def procbench_methods() -> list[MethodSpec]:
     return [
-        _method("uniform", "baselines:Uniform", "K equal blocks", needs=(), baseline=True),
-        _method("constant", "baselines:Constant", "One cluster", needs=(), baseline=True),
-        _method("kmeans", "kmeans:KMeans", "PCA, then k-means on all segments", baseline=True),
+        _method(
+            "uniform", "discovery.baselines:Uniform", "K equal blocks", needs=(), baseline=True
+        ),
+        _method("constant", "discovery.baselines:Constant", "One cluster", needs=(), baseline=True),
+        _method(
+            "kmeans", "discovery.kmeans:KMeans", "PCA, then k-means on all segments", baseline=True
+        ),
         _method(
             "fl",
-            "jointseqfl.method:FL",
+            "discovery.jointseqfl.method:FL",
             "Facility location over HMM states, for each video alone",
             _JOINTSEQFL,
             tuned_on=_REAL_DATA,
         ),
         _method(
             "seqfl",
-            "jointseqfl.method:SeqFL",
+            "discovery.jointseqfl.method:SeqFL",
             "Sequential facility location, for each video alone",
             _JOINTSEQFL,
             tuned_on=_REAL_DATA,
         ),
         _method(
             "jointseqfl",
-            "jointseqfl.method:JointSeqFL",
+            "discovery.jointseqfl.method:JointSeqFL",
             "Sequential facility location over all videos at once",
             _JOINTSEQFL,
             tuned_on=_REAL_DATA,
         ),
         _method(
             "alayrac",
-            "alayrac.method:Alayrac",
+            "discovery.alayrac.method:Alayrac",
             "Narration alignment, then ordered discriminative clustering",
             _ALAYRAC,
             needs=("features", "narration"),
         ),
         _method(
             "alayrac-video",
-            "alayrac.method:AlayracVideo",
+            "discovery.alayrac.method:AlayracVideo",
             "Ordered discriminative clustering without narration",
             _ALAYRAC,
         ),
         _method(
             "sener",
-            "sener.method:Sener",
+            "discovery.sener.method:Sener",
             "A learned embedding and a generalised Mallows model of order",
             "Sener and Yao, CVPR 2018",
         ),
         _method(
             "cte",
-            "cte:CTE",
+            "discovery.cte:CTE",
             "Clusters in an embedding of relative time, decoded in order",
             "Kukleva et al., CVPR 2019",
         ),
         _method(
             "asot",
-            "asot:ASOT",
+            "discovery.asot.method:ASOT",
             "Self-training on temporally consistent optimal transport",
             "Xu and Gould, CVPR 2024",
         ),

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from procbench import BACKGROUND, Caption, InputError, Video, metrics
-from procbench_methods.alayrac.diffrac import Diffrac, place_steps
-from procbench_methods.alayrac.method import Alayrac, AlayracVideo
-from procbench_methods.alayrac.phrases import verb_objects
-from procbench_methods.alayrac.script import find_script
-from procbench_methods.baselines import Uniform
+from procbench_methods.discovery.alayrac.diffrac import Diffrac, place_steps
+from procbench_methods.discovery.alayrac.method import Alayrac, AlayracVideo
+from procbench_methods.discovery.alayrac.phrases import verb_objects
+from procbench_methods.discovery.alayrac.script import find_script
+from procbench_methods.discovery.baselines import Uniform
 from tests.methods.planted import act_out, discover
 
 

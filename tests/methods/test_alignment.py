@@ -3,8 +3,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from procbench_methods import alignment
-from procbench_methods.alignment import align, place_in_order, strongest_slots
+from procbench_methods.shared import alignment
+from procbench_methods.shared.alignment import align, place_in_order, strongest_slots
 
 
 @pytest.mark.parametrize("seed", range(20))

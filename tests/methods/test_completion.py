@@ -25,7 +25,7 @@ from procbench_methods.completion import autoencoder
 from procbench_methods.completion.baselines import FeaturesFL, UniformRandom, UniformSpaced
 from procbench_methods.completion.dpplstm import DppLSTM
 from procbench_methods.completion.sps import SpsFL, SpsLC, UnsupFL, UnsupLC
-from procbench_methods.networks import Adam, seeded
+from procbench_methods.shared.networks import Adam, seeded
 from tests.methods.planted import act_out
 
 SMALL = {"width": 16, "pretrain_epochs": 3, "batch_size": 32}

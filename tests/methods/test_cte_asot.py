@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from procbench import BACKGROUND, DiscoveryTask, metrics
-from procbench_methods.asot import ASOT
-from procbench_methods.baselines import Uniform
-from procbench_methods.cte import CTE, decode_in_order
-from procbench_methods.transport import Transport
+from procbench_methods.discovery.asot.method import ASOT
+from procbench_methods.discovery.asot.transport import Transport
+from procbench_methods.discovery.baselines import Uniform
+from procbench_methods.discovery.cte import CTE, decode_in_order
 from tests.methods.planted import act_out, discover, in_true_steps
 
 

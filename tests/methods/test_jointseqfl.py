@@ -5,12 +5,22 @@ import pytest
 from hmmlearn.hmm import GaussianHMM
 
 from procbench import BACKGROUND, Video, metrics
-from procbench_methods.baselines import Uniform
-from procbench_methods.jointseqfl import hmm, selection
-from procbench_methods.jointseqfl.method import FL, JointSeqFL, SeqFL
-from procbench_methods.jointseqfl.procedure import localise, visits, vote_on_slots, vote_on_states
-from procbench_methods.jointseqfl.selection import StateModel, assign, represent, select_states
-from procbench_methods.kmeans import KMeans
+from procbench_methods.discovery.baselines import Uniform
+from procbench_methods.discovery.jointseqfl import hmm, selection
+from procbench_methods.discovery.jointseqfl.method import FL, JointSeqFL, SeqFL
+from procbench_methods.discovery.jointseqfl.procedure import (
+    localise,
+    visits,
+    vote_on_slots,
+    vote_on_states,
+)
+from procbench_methods.discovery.jointseqfl.selection import (
+    StateModel,
+    assign,
+    represent,
+    select_states,
+)
+from procbench_methods.discovery.kmeans import KMeans
 from tests.methods.planted import act_out, discover, in_true_steps
 
 

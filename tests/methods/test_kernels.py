@@ -5,7 +5,7 @@ import sys
 import pytest
 
 SOURCE = """
-from procbench_methods.kernels import kernel
+from procbench_methods.shared.kernels import kernel
 
 @kernel
 def double(value):

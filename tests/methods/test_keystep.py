@@ -8,9 +8,9 @@ import pytest
 import procbench
 from procbench import BACKGROUND, CompletionTask, DiscoveryTask, PartialSummary, Video, metrics
 from procbench_methods.keystep import embedding
-from procbench_methods.keystep.chain import decode
 from procbench_methods.keystep.completion import KeystepCompletion, cover
 from procbench_methods.keystep.discovery import Keystep, find_procedure
+from procbench_methods.keystep.forward_backward import decode
 from procbench_methods.keystep.matching import shared_directions
 from procbench_methods.keystep.vectors import unit
 from tests.methods.planted import act_out, discover, in_true_steps

@@ -5,8 +5,8 @@ import pytest
 from sklearn.decomposition import PCA
 
 from procbench import Video
-from procbench_methods import projection
-from procbench_methods.projection import fit_projection, project_segments
+from procbench_methods.shared import projection
+from procbench_methods.shared.projection import fit_projection, project_segments
 
 
 def videos_of(arrays, **details):

@@ -5,11 +5,11 @@ import pytest
 from scipy.special import gammaln, softmax
 
 from procbench import BACKGROUND, metrics
-from procbench_methods.baselines import Uniform
-from procbench_methods.sener.appearance import ranking_gradient
-from procbench_methods.sener.blocks import sample_inversions, sample_lengths, to_order
-from procbench_methods.sener.mallows import log_probabilities, sample_dispersions
-from procbench_methods.sener.method import Sener, Timing
+from procbench_methods.discovery.baselines import Uniform
+from procbench_methods.discovery.sener.appearance import ranking_gradient
+from procbench_methods.discovery.sener.blocks import sample_inversions, sample_lengths, to_order
+from procbench_methods.discovery.sener.mallows import log_probabilities, sample_dispersions
+from procbench_methods.discovery.sener.method import Sener, Timing
 from tests.methods.planted import act_out, discover
 
 CODES = list(product(range(4), range(3), range(2), range(1)))

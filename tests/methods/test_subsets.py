@@ -7,11 +7,12 @@ import pytest
 import torch
 
 from procbench import BACKGROUND
-from procbench_methods.completion import costs, losses
-from procbench_methods.completion.assignment import assign_nearest
-from procbench_methods.completion.costs import FacilityLocation, LinearCoding
+from procbench_methods.completion import losses
 from procbench_methods.completion.dpplstm import LogDeterminant, log_likelihood
-from procbench_methods.completion.greedy import Dissimilarity, select
+from procbench_methods.completion.selection import costs
+from procbench_methods.completion.selection.assignment import assign_nearest
+from procbench_methods.completion.selection.costs import FacilityLocation, LinearCoding
+from procbench_methods.completion.selection.greedy import Dissimilarity, select
 
 
 def equation_8(points, subset):

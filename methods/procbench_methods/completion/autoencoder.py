@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
 from procbench import CompletionTask, Epoch, Floats, Video, cached
-from procbench_methods.networks import Adam, export_weights, load_weights, seeded, spread
-from procbench_methods.projection import fit_projection
+from procbench_methods.shared.networks import Adam, export_weights, load_weights, seeded, spread
+from procbench_methods.shared.projection import fit_projection
 
 
 class Autoencoder(nn.Module):

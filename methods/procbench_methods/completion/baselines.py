@@ -3,7 +3,7 @@
 import numpy as np
 
 from procbench import Completion, CompletionMethod, CompletionTask, PartialSummary
-from procbench_methods.completion.assignment import assign_nearest
+from procbench_methods.completion.selection.assignment import assign_nearest
 
 
 class UniformRandom(CompletionMethod):
@@ -44,8 +44,8 @@ class FeaturesFL(CompletionMethod):
 
     def complete(self, task: CompletionTask) -> list[Completion]:
         # Imported here because uniform-spaced, which joins every run, shouldn't wait for numba.
-        from procbench_methods.completion.costs import FacilityLocation
-        from procbench_methods.completion.greedy import select
+        from procbench_methods.completion.selection.costs import FacilityLocation
+        from procbench_methods.completion.selection.greedy import select
 
         completions = []
         for summary in task.test:

@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
 from procbench import Completion, CompletionMethod, CompletionTask, Epoch, Floats
-from procbench_methods.completion.assignment import assign_nearest
-from procbench_methods.completion.greedy import select
-from procbench_methods.networks import Adam, seeded, segment_inputs, to_array
+from procbench_methods.completion.selection.assignment import assign_nearest
+from procbench_methods.completion.selection.greedy import select
+from procbench_methods.shared.networks import Adam, seeded, segment_inputs, to_array
 
 # Added to the kernel's diagonal, so that a set of dependent segments is unlikely, not impossible.
 _JITTER = 1e-8

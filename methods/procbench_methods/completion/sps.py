@@ -20,11 +20,11 @@ from procbench import (
     Video,
 )
 from procbench_methods.completion import losses
-from procbench_methods.completion.assignment import assign_nearest
 from procbench_methods.completion.autoencoder import Autoencoder, Pretraining, pretrained
-from procbench_methods.completion.costs import FacilityLocation, LinearCoding
-from procbench_methods.completion.greedy import Cost, Dissimilarity, select
-from procbench_methods.networks import Adam, to_array
+from procbench_methods.completion.selection.assignment import assign_nearest
+from procbench_methods.completion.selection.costs import FacilityLocation, LinearCoding
+from procbench_methods.completion.selection.greedy import Cost, Dissimilarity, select
+from procbench_methods.shared.networks import Adam, to_array
 
 
 class _Unsup(CompletionMethod):

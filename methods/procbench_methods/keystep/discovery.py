@@ -10,8 +10,8 @@ from pydantic import Field
 
 from procbench import BACKGROUND, Discovery, DiscoveryMethod, DiscoveryTask, Epoch, Ints
 from procbench_methods.keystep.embedding import Cut, Embedding
+from procbench_methods.keystep.initialisation import first_guesses
 from procbench_methods.keystep.model import Reading, StepModel, stack
-from procbench_methods.keystep.starts import first_guesses
 
 _MOST_TIME_WEIGHT = 4.0
 _ROUNDS = 8

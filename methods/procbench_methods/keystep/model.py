@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from procbench import Floats, Ints
-from procbench_methods.keystep.chain import decode
+from procbench_methods.keystep.forward_backward import decode
 from procbench_methods.keystep.vectors import unit, whitener
 
 _EVIDENCE = 50.0  # The log-likelihood of a cosine of 1, held for a step of mean length.

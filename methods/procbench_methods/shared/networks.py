@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.optim.adam import adam
 
 from procbench import Floats, InputError, Video
-from procbench_methods.projection import fit_projection
+from procbench_methods.shared.projection import fit_projection
 
 
 @contextmanager

@@ -9,10 +9,10 @@ from hmmlearn.base import ConvergenceMonitor
 from hmmlearn.hmm import GaussianHMM
 
 from procbench import Floats, Ints, Video, cached
-from procbench_methods.jointseqfl.selection import StateModel
-from procbench_methods.kernels import kernel
-from procbench_methods.kmeans import fit_kmeans
-from procbench_methods.projection import project_segments
+from procbench_methods.discovery.jointseqfl.selection import StateModel
+from procbench_methods.discovery.kmeans import fit_kmeans
+from procbench_methods.shared.kernels import kernel
+from procbench_methods.shared.projection import project_segments
 
 _MOST_ITERATIONS = 50
 _TOLERANCE = 1e-3  # The gain in log likelihood for each segment at which EM stops.

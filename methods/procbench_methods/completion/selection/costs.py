@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from procbench import Floats
-from procbench_methods.kernels import kernel
+from procbench_methods.shared.kernels import kernel
 
 # Distances are held in blocks of at most this many (64 MB): one block up to 4,096 segments.
 _BLOCK_ENTRIES = 2**24

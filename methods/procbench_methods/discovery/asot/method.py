@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize
 
 from procbench import Discovery, DiscoveryMethod, DiscoveryTask, Epoch, Floats
-from procbench_methods.kmeans import fit_kmeans
-from procbench_methods.networks import Adam, seeded, segment_inputs, to_array
-from procbench_methods.transport import Transport
+from procbench_methods.discovery.asot.transport import Transport
+from procbench_methods.discovery.kmeans import fit_kmeans
+from procbench_methods.shared.networks import Adam, seeded, segment_inputs, to_array
 
 _TEMPERATURE = 0.1
 _BATCH_VIDEOS = 2

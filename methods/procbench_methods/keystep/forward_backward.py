@@ -8,7 +8,7 @@ The kernels hold only plain loops, since array operations take many seconds to c
 import numpy as np
 
 from procbench import Floats, Ints
-from procbench_methods.kernels import kernel
+from procbench_methods.shared.kernels import kernel
 
 
 def decode(

@@ -7,7 +7,7 @@ block takes one subtraction however long it is.
 import numpy as np
 
 from procbench import Floats, Ints
-from procbench_methods.kernels import kernel
+from procbench_methods.shared.kernels import kernel
 
 _DIRICHLET = 0.1
 

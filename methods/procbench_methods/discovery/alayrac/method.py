@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from procbench import Caption, Discovery, DiscoveryMethod, DiscoveryTask, Floats, Video
-from procbench_methods.alayrac.diffrac import Diffrac, place_steps
-from procbench_methods.alayrac.script import find_script
-from procbench_methods.projection import project_segments
+from procbench_methods.discovery.alayrac.diffrac import Diffrac, place_steps
+from procbench_methods.discovery.alayrac.script import find_script
+from procbench_methods.shared.projection import project_segments
 
 # Far above anything that appearance can gain, yet finite, as windows may contradict the order.
 _OUTSIDE_WINDOW = 100.0

@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from procbench import BACKGROUND, Discovery, Ints, Video
-from procbench_methods.alignment import strongest_slots
+from procbench_methods.shared.alignment import strongest_slots
 
 # Alignment is quadratic in the length of a sequence, so longer ones lose their briefest visits.
 _MOST_VISITS = 256

@@ -6,10 +6,15 @@ from typing import Literal
 from pydantic import Field
 
 from procbench import Discovery, DiscoveryMethod, DiscoveryTask, Ints
-from procbench_methods.alignment import align
-from procbench_methods.jointseqfl.hmm import fit_state_model
-from procbench_methods.jointseqfl.procedure import localise, visits, vote_on_slots, vote_on_states
-from procbench_methods.jointseqfl.selection import StateModel, represent
+from procbench_methods.discovery.jointseqfl.hmm import fit_state_model
+from procbench_methods.discovery.jointseqfl.procedure import (
+    localise,
+    visits,
+    vote_on_slots,
+    vote_on_states,
+)
+from procbench_methods.discovery.jointseqfl.selection import StateModel, represent
+from procbench_methods.shared.alignment import align
 
 
 class _Summariser(DiscoveryMethod):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from procbench import Floats, Ints, cached
-from procbench_methods.kernels import kernel
+from procbench_methods.shared.kernels import kernel
 
 _MISMATCH = 100.0
 _ROUNDS, _ITERATIONS_A_ROUND = 40, 5

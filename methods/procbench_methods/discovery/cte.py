@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
 from procbench import BACKGROUND, Discovery, DiscoveryMethod, DiscoveryTask, Epoch, Floats, Ints
-from procbench_methods.kmeans import fit_kmeans
-from procbench_methods.networks import Adam, seeded, segment_inputs, to_array
+from procbench_methods.discovery.kmeans import fit_kmeans
+from procbench_methods.shared.networks import Adam, seeded, segment_inputs, to_array
 
 # Added to each Gaussian's variances, as an embedding of time lies close to a curve.
 _VARIANCE_FLOOR = 1e-4

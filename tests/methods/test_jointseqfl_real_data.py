@@ -1,8 +1,8 @@
 import pytest
 
 import procbench
-from procbench_methods.baselines import Uniform
-from procbench_methods.jointseqfl.method import JointSeqFL
+from procbench_methods.discovery.baselines import Uniform
+from procbench_methods.discovery.jointseqfl.method import JointSeqFL
 
 
 @pytest.mark.parametrize("features", ["cnn", "accelerometer"])

@@ -7,10 +7,10 @@ from pydantic import Field
 from scipy.special import logit
 
 from procbench import BACKGROUND, Discovery, DiscoveryMethod, DiscoveryTask, Epoch, Floats, Ints
-from procbench_methods.projection import project_segments
-from procbench_methods.sener.appearance import embed, mixture_log_likelihood
-from procbench_methods.sener.blocks import sample_inversions, sample_lengths, to_order
-from procbench_methods.sener.mallows import prior_dispersions, sample_dispersions
+from procbench_methods.discovery.sener.appearance import embed, mixture_log_likelihood
+from procbench_methods.discovery.sener.blocks import sample_inversions, sample_lengths, to_order
+from procbench_methods.discovery.sener.mallows import prior_dispersions, sample_dispersions
+from procbench_methods.shared.projection import project_segments
 
 _SWEEPS = 10
 _FIRST_BACKGROUND = 0.2

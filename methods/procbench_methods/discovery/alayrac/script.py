@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from procbench import Caption, InputError, Video
-from procbench_methods.alayrac.phrases import verb_objects
-from procbench_methods.alignment import align
+from procbench_methods.discovery.alayrac.phrases import verb_objects
+from procbench_methods.shared.alignment import align
 
 
 def find_script(

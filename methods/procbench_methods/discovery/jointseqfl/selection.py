@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from procbench import Floats, Ints, cached
-from procbench_methods.kernels import kernel
+from procbench_methods.shared.kernels import kernel
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from sklearn import cluster
 from sklearn.exceptions import ConvergenceWarning
 
 from procbench import Discovery, DiscoveryMethod, DiscoveryTask, Floats
-from procbench_methods.projection import project_segments
+from procbench_methods.shared.projection import project_segments
 
 
 class KMeans(DiscoveryMethod):

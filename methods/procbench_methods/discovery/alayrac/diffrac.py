@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from procbench import BACKGROUND, Floats, Ints
-from procbench_methods.alignment import place_in_order
+from procbench_methods.shared.alignment import place_in_order
 
 _STARTS = 10
 _TOLERANCE = 1e-6

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from procbench import Floats
-from procbench_methods.kernels import kernel
+from procbench_methods.shared.kernels import kernel
 
 _ITERATIONS = 25
 

@@ -1,0 +1,1 @@
+"""Chooses the representatives of a video, and assigns each segment to one."""

@@ -1,0 +1,1 @@
+"""The methods of the discovery track: one module or folder for each."""
