@@ -1,15 +1,20 @@
 """Videos whose steps are known, for the discovery methods to find."""
 
 import numpy as np
+from scipy.stats import mode
 
 from procbench import BACKGROUND, DiscoveryTask, Video
 
 
-def act_out(scripts, *, looks=None, noise=0.3, seed=0):
-    """Videos and their truth. Background looks different at each occurrence."""
+def act_out(scripts, *, appearances=None, noise=0.3, seed=0):
+    """Videos and their truth. Background differs at each occurrence.
+
+    `appearances` gives each step the appearance of another, so that two steps can share one.
+    """
     rng = np.random.default_rng(seed)
     appearance = rng.normal(size=(max(map(max, scripts)) + 1, 16))
-    appearance = appearance if looks is None else appearance[looks]
+    if appearances is not None:
+        appearance = appearance[appearances]
     videos, truth = [], []
     for number, script in enumerate(scripts):
         rows = rng.integers(6, 14, len(script))
@@ -27,4 +32,4 @@ def discover(method, videos, steps, seed=0):
 def in_true_steps(found, truth):
     """The procedure, with each cluster named by the step that holds most of its rows."""
     labels, steps = np.concatenate(found.labels), np.concatenate(truth)
-    return [np.bincount(steps[labels == cluster] + 1).argmax() - 1 for cluster in found.procedure]
+    return [mode(steps[labels == cluster]).mode for cluster in found.procedure]

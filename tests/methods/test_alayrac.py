@@ -97,7 +97,7 @@ def test_frank_wolfe_finds_the_best_assignment_of_a_clear_case():
     problem = Diffrac(videos, np.zeros((2, 15)))
     every = product(*(combinations(range(start, start + 5), 2) for start in (0, 5, 10)))
     best = min((np.ravel(choice) for choice in every), key=problem.cost)
-    found = np.concatenate(place_steps(problem, 650, rng))
+    found = place_steps(problem, 650, rng)
     assert np.flatnonzero(found != BACKGROUND).tolist() == best.tolist()
 
 
@@ -116,7 +116,7 @@ def test_video_alone_beats_uniform_when_steps_look_different():
 
 def test_narration_helps_when_steps_look_alike():
     lines = ["Loosen the nuts.", "Now raise the car.", "Swap the wheel.", "Tighten the nuts."]
-    silent, truth = act_out(padded_scripts(), looks=[0, 0, 0, 0])
+    silent, truth = act_out(padded_scripts(), appearances=[0, 0, 0, 0])
     videos = []
     for video, steps in zip(silent, truth, strict=True):
         starts = [float(np.argmax(steps == step)) for step in range(4)]

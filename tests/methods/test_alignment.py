@@ -24,7 +24,7 @@ def test_cost_equals_the_literal_trace():
     tokens, slots = rng.integers(4, size=30), rng.integers(7, size=30)
     placed = np.eye(7)[slots].T
     pairs = np.where(tokens[:, None] == tokens, -1, 100)
-    votes = alignment._tally(tokens, slots, (4, 7))
+    votes = alignment._count_votes(tokens, slots, (4, 7))
     assert alignment._cost(votes) == np.trace(placed @ pairs @ placed.T)
 
 

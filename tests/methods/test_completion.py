@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -101,14 +102,14 @@ def test_the_baselines_import_nothing_heavy():
 
 def test_one_pretraining_serves_all_methods_and_seen_steps(tmp_path, monkeypatch):
     monkeypatch.setenv("PROCBENCH_CACHE", str(tmp_path))
-    calls, train = [], autoencoder.train
-    monkeypatch.setattr(autoencoder, "train", lambda *given: calls.append(1) or train(*given))
+    train = Mock(wraps=autoencoder.train)
+    monkeypatch.setattr(autoencoder, "train", train)
     for method in LEARNERS:
         for seen in (1,), (1, 9):
             method.complete(fold(seen))
-    assert len(calls) == 1
+    assert train.call_count == 1
     LEARNERS[0].complete(fold(seed=1))
-    assert len(calls) == 2
+    assert train.call_count == 2
 
 
 @pytest.mark.parametrize("method", [*LEARNERS[2:], DppLSTM(width=8)], ids=name_of)
@@ -138,7 +139,8 @@ def test_neither_the_cache_nor_tracing_changes_a_run(method, tmp_path, monkeypat
 @pytest.mark.parametrize("weight", ["encoding", "dissimilarity", "autoencoder"])
 def test_sps_starts_from_unsup_and_each_loss_alone_falls(sps, unsup, weight):
     names = ("encoding", "dissimilarity", "autoencoder")
-    weights = {f"{name}_weight": float(name == weight) for name in names}
+    weights = {f"{name}_weight": 0.0 for name in names}
+    weights[f"{weight}_weight"] = 1.0
     curve, answers = {"pretraining": [], "fine-tuning": []}, []
 
     def report(epoch):

@@ -25,7 +25,8 @@ def literal_transport(costs, radius, alpha, lam, epsilon):
             + epsilon * np.log(plan)
             + lam * (np.log(k * plan.sum(axis=0)) + 1)
         )
-        rate = rate or 4 / gradient.max()
+        if rate is None:
+            rate = 4 / gradient.max()
         plan *= np.exp(-rate * gradient)
         plan /= n * plan.sum(axis=1, keepdims=True)
     return n * plan
@@ -62,8 +63,8 @@ def uneven(order):
 
 
 def beats_uniform(found, videos, truth):
-    floor = metrics.jaccard(truth, discover(Uniform(), videos, 5).labels)
-    return metrics.jaccard(truth, found.labels) > floor + 0.2
+    baseline = metrics.jaccard(truth, discover(Uniform(), videos, 5).labels)
+    return metrics.jaccard(truth, found.labels) > baseline + 0.2
 
 
 def test_cte_finds_steps_in_a_shared_order():

@@ -1,4 +1,5 @@
 from itertools import product
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -141,17 +142,17 @@ def test_recovers_cpr_whose_steps_alternate(vote, steps):
     check, call, compress, breathe, recover = range(5)
     cpr = [check, call, *[compress, breathe] * 3, recover]
     variants = [cpr] * 17 + [cpr[1:], cpr[:-1], cpr[:4] + cpr[6:]]
-    exact = located = 0
+    exact, located = [], []
     for seed in range(10):
         rng = np.random.default_rng(seed)
         scripts = [np.insert(s, rng.integers(len(s) + 1, size=2), BACKGROUND) for s in variants]
         videos, truth = act_out(scripts, seed=seed)
         found = discover(JointSeqFL(vote=vote), videos, steps, seed)
-        exact += in_true_steps(found, truth) == cpr
-        located += metrics.jaccard(truth, found.labels) > 0.95
+        exact.append(in_true_steps(found, truth) == cpr)
+        located.append(metrics.jaccard(truth, found.labels) > 0.95)
     # Neither EM nor the alignment is convex: a step may split in two, or lose one repeat.
-    assert exact >= 3
-    assert located >= 7
+    assert np.count_nonzero(exact) >= 3
+    assert np.count_nonzero(located) >= 7
 
 
 @pytest.mark.parametrize("method", [KMeans(), FL(), SeqFL(), JointSeqFL()], ids=repr)
@@ -164,9 +165,9 @@ def test_defaults_beat_uniform_when_the_order_varies(method):
 
 
 def test_every_k_and_method_shares_one_hmm(monkeypatch):
-    fits, original = [], hmm.starting_point
-    monkeypatch.setattr(hmm, "starting_point", lambda *args: fits.append(1) or original(*args))
+    starting_point = Mock(wraps=hmm.starting_point)
+    monkeypatch.setattr(hmm, "starting_point", starting_point)
     videos, _ = act_out([[0, 1, 2]] * 3, seed=77)
     for method, steps in product([FL(), JointSeqFL()], [2, 15]):
         discover(method, videos, steps)
-    assert len(fits) == 1
+    assert starting_point.call_count == 1

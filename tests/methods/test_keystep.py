@@ -8,40 +8,46 @@ import pytest
 import procbench
 from procbench import BACKGROUND, CompletionTask, DiscoveryTask, PartialSummary, Video, metrics
 from procbench_methods.keystep import embedding
-from procbench_methods.keystep.completion import KeystepCompletion, cover
+from procbench_methods.keystep.completion import KeystepCompletion, select_facilities
 from procbench_methods.keystep.discovery import Keystep, find_procedure
 from procbench_methods.keystep.forward_backward import decode
 from procbench_methods.keystep.matching import shared_directions
-from procbench_methods.keystep.vectors import unit
+from procbench_methods.keystep.vectors import normalise
 from tests.methods.planted import act_out, discover, in_true_steps
 
 IN_ORDER = [[0, 1, 2, 3, 4]] * 8
 
 
-def decode_literally(emissions, transitions, stay, pause, linger):
+def decode_literally(emissions, transitions, stay, pause, stay_in_pause):
     """Sum over every sequence of moves. A move is a kind and the step that it leads to or keeps."""
     pieces, edge = len(emissions), len(transitions) - 1
     moves = [("go on", None), ("pause", None), *(("begin", step) for step in range(edge))]
     posterior, counts, total = np.zeros(emissions.shape), np.zeros(transitions.shape), 0
     for sequence in product(moves, repeat=pieces):
-        chance, last, paused, shown, visited = 1.0, edge, False, [], [edge]
+        probability, last, paused, shown, visited = 1.0, edge, False, [], [edge]
         for piece, (kind, step) in enumerate(sequence):
-            goes_on = linger if paused else stay if piece else 0
+            if paused:
+                goes_on = stay_in_pause
+            elif piece > 0:
+                goes_on = stay
+            else:
+                goes_on = 0
             pauses = 0 if paused else pause
             if kind == "go on":
-                chance *= goes_on
+                probability *= goes_on
             elif kind == "pause":
-                chance, paused = chance * (1 - goes_on) * pauses, True
+                probability *= (1 - goes_on) * pauses
+                paused = True
             else:
-                chance *= (1 - goes_on) * (1 - pauses) * transitions[last, step]
+                probability *= (1 - goes_on) * (1 - pauses) * transitions[last, step]
                 last, paused = step, False
                 visited.append(step)
             shown.append(edge if paused else last)
-        chance *= transitions[last, edge] * emissions[range(pieces), shown].prod()
-        total += chance
-        posterior[range(pieces), shown] += chance
+        probability *= transitions[last, edge] * emissions[range(pieces), shown].prod()
+        total += probability
+        posterior[range(pieces), shown] += probability
         for before, after in pairwise([*visited, edge]):
-            counts[before, after] += chance
+            counts[before, after] += probability
     return posterior / total, counts / total, np.log(total)
 
 
@@ -50,10 +56,16 @@ def test_decoding_equals_a_sum_over_all_paths(steps, pause):
     rng, pieces = np.random.default_rng(steps), np.array([5, 1, 3])
     emissions = rng.lognormal(size=(3, 5, steps + 1)).astype(np.float32)
     transitions = rng.lognormal(size=(3, steps + 1, steps + 1))
-    stay, linger = rng.random((2, 3))
-    posteriors, counts, total = decode(emissions, pieces, transitions, stay, pause, linger)
+    stay, stay_in_pause = rng.random((2, 3))
+    posteriors, counts, total = decode(emissions, pieces, transitions, stay, pause, stay_in_pause)
     for video, end in enumerate(pieces):
-        given = (emissions[video, :end], transitions[video], stay[video], pause, linger[video])
+        given = (
+            emissions[video, :end],
+            transitions[video],
+            stay[video],
+            pause,
+            stay_in_pause[video],
+        )
         posterior, count, likelihood = decode_literally(*given)
         np.testing.assert_allclose(posteriors[video, :end], posterior, atol=1e-5)
         np.testing.assert_allclose(counts[video], count, atol=1e-5)
@@ -68,7 +80,7 @@ def test_matching_favours_the_directions_that_videos_share():
     for number, video in enumerate(videos):
         video[:, :3] = rng.normal(size=(40, 3))
         video[:, 3 + number] = rng.normal(size=40)
-    weights = np.linalg.norm(shared_directions([unit(video) for video in videos]), axis=1)
+    weights = np.linalg.norm(shared_directions([normalise(video) for video in videos]), axis=1)
     assert weights[:3].min() > 1.5 * weights[3:].max()
 
 
@@ -118,23 +130,23 @@ def test_what_no_other_video_shows_is_background():
 
 
 def test_order_tells_apart_steps_that_look_the_same():
-    videos, truth = act_out(IN_ORDER, looks=[0, 1, 2, 0, 3])
+    videos, truth = act_out(IN_ORDER, appearances=[0, 1, 2, 0, 3])
     assert metrics.jaccard(truth, discover(Keystep(), videos, 5).labels) > 0.9
     blind = Keystep(order=False, once=False)
     assert metrics.jaccard(truth, discover(blind, videos, 5).labels) < 0.8
 
 
 @pytest.mark.parametrize("row", [0, 20])
-def test_one_wild_row_costs_little(row):
+def test_one_outlying_row_costs_little(row):
     videos, truth = act_out(shuffled(8, 5))
     features = videos[0].features()
     features[row] = 1e12
-    found = discover(Keystep(), [Video.from_features("wild", features), *videos[1:]], 5)
+    found = discover(Keystep(), [Video.from_features("outlying", features), *videos[1:]], 5)
     assert metrics.jaccard(truth[:1], found.labels[:1]) > 0.9
 
 
 def test_long_wide_videos_are_read_once_each(monkeypatch):
-    monkeypatch.setattr(embedding, "_MOST_PIECES", 200)
+    monkeypatch.setattr(embedding, "_MAX_SAMPLED_PIECES", 200)
     videos, truth = act_out(shuffled(8, 5))
     widen, reads = np.random.default_rng(0).normal(size=(16, 100)), []
 
@@ -194,11 +206,11 @@ def test_awkward_input_gets_valid_answers(case, steps):
     assert len(completion.assignment) == videos[0].rows
 
 
-def test_cover_adds_what_the_seen_rows_leave_uncovered():
-    worth = np.array([[9, 9, 0, 0], [8, 8, 1, 0], [0, 0, 3, 0], [0, 0, 2, 2]], float)
-    assert cover(worth, [0], 1) == [0, 3]
-    assert cover(worth, [0], 9) == [0, 3, 2, 1]
-    assert cover(worth, [], 1) == [0]
+def test_facility_location_adds_what_the_seen_rows_leave_uncovered():
+    benefits = np.array([[9, 9, 0, 0], [8, 8, 1, 0], [0, 0, 3, 0], [0, 0, 2, 2]], float)
+    assert select_facilities(benefits, [0], 1) == [0, 3]
+    assert select_facilities(benefits, [0], 9) == [0, 3, 2, 1]
+    assert select_facilities(benefits, [], 1) == [0]
 
 
 def summarise(scripts, stretch=1, **details):
@@ -232,7 +244,7 @@ def test_completion_finds_the_unseen_steps(stretch):
 
 
 def test_time_separates_steps_that_look_the_same():
-    summaries, truth = summarise(IN_ORDER, looks=[0, 1, 2, 0, 3])
+    summaries, truth = summarise(IN_ORDER, appearances=[0, 1, 2, 0, 3])
     assert steps_found(KeystepCompletion(), summaries, truth) == 5
     assert steps_found(KeystepCompletion(time=False), summaries, truth) < 5
 

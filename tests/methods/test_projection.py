@@ -43,7 +43,7 @@ def test_constant_features_become_one_column_of_zeros(rows, value):
 
 
 def test_a_sample_of_a_large_task_finds_the_same_direction(monkeypatch):
-    monkeypatch.setattr(projection, "_MOST_SEGMENTS", 200)
+    monkeypatch.setattr(projection, "_MAX_SEGMENTS", 200)
     rng = np.random.default_rng(1)
     videos = videos_of(rng.normal(0, [1, 9, 1], (rows, 3)) for rows in (2, 1, 3000))
     assert fit_projection(videos, 1).components[1, 0] > 0.99

@@ -69,7 +69,7 @@ def test_linear_coding_gains_equal_least_squares(rho, width):
 @pytest.mark.parametrize("kind", ["whole", "blocks", "single", "linear"])
 def test_the_search_is_algorithm_2(kind, weight, mean, seen, monkeypatch):
     monkeypatch.setattr(costs, "_BLOCK_ENTRIES", 120 if kind == "blocks" else 10_000)
-    monkeypatch.setattr(costs, "_MOST_IN_DOUBLE", 0 if kind == "single" else 1024)
+    monkeypatch.setattr(costs, "_MAX_SEGMENTS_IN_DOUBLE", 0 if kind == "single" else 1024)
     points = cloud(1)
 
     def objective(subset):

@@ -9,7 +9,15 @@ from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
 from procbench import CompletionTask, Epoch, Floats, Video, cached
-from procbench_methods.shared.networks import Adam, export_weights, load_weights, seeded, spread
+from procbench_methods.shared.networks import (
+    Adam,
+    export_weights,
+    load_weights,
+    mixed_precision,
+    root_mean_square,
+    seeded,
+    shuffled_batches,
+)
 from procbench_methods.shared.projection import fit_projection
 
 
@@ -36,11 +44,14 @@ class Autoencoder(nn.Module):
     def forward(self, segments: Tensor) -> tuple[Tensor, Tensor]:
         """The embeddings, and the mean squared error of the reconstruction."""
         state = self.encode(segments)
-        embeddings, nothing, decoded = state[0], segments.new_zeros(segments.shape[1], 1), []
+        embeddings = state[0]
+        zero_input = segments.new_zeros(segments.shape[1], 1)
+        decoded = []
         for _ in range(len(segments)):
-            state = self.decoder(nothing, state)
+            state = self.decoder(zero_input, state)
             decoded.append(state[0])
-        return embeddings, mse_loss(self.output(torch.stack(decoded[::-1])), segments)
+        reconstruction = self.output(torch.stack(decoded[::-1]))
+        return embeddings, mse_loss(reconstruction, segments)
 
 
 @dataclass(frozen=True)
@@ -55,16 +66,17 @@ class Pretraining:
 
 
 class SegmentReader:
-    """Turns any video into the autoencoder's input, in the way that the training videos set."""
+    """Turns any video into the autoencoder's input. It is fitted to the training videos."""
 
     def __init__(self, videos: Sequence[Video], dimensions: int | None) -> None:
-        self.projection = fit_projection(videos, dimensions) if dimensions else None
+        self.projection = None if dimensions is None else fit_projection(videos, dimensions)
         self.length = max(int(np.median(np.diff(video.bounds))) for video in videos)
 
     def read(self, video: Video) -> Floats:
         """Rows x segments x columns. A segment of another length repeats or skips rows evenly."""
-        rows, bounds = video.features(), video.bounds
-        if self.projection:
+        rows = video.features()
+        bounds = video.bounds
+        if self.projection is not None:
             rows = self.projection.apply(rows)
         offsets = np.arange(self.length)[:, None] * np.diff(bounds) // self.length
         return rows.take(bounds[:-1] + offsets, axis=0)
@@ -78,7 +90,8 @@ def pretrained(
     Seen segments play no part, so one pretraining serves every method and number of seen steps.
     """
     videos = tuple(summary.video for summary in task.train)
-    reader, reported = SegmentReader(videos, settings.dimensions), 0
+    reader = SegmentReader(videos, settings.dimensions)
+    reported = 0
 
     def report(loss: float) -> None:
         nonlocal reported
@@ -86,10 +99,12 @@ def pretrained(
         task.report(Epoch("pretraining", reported, settings.epochs, loss))
 
     arrays = cached(_pretrain, videos, settings, task.rng("pretraining"), task.device, report)
-    for loss in arrays["losses"][reported:]:  # Those of a pretraining that came from the cache.
+    # A pretraining that came from the cache has reported nothing yet.
+    for loss in arrays["losses"][reported:]:
         report(float(loss))
-    with seeded(task.rng("pretraining")):
-        network = Autoencoder(len(arrays["output.bias"]), settings.width)
+    columns = len(arrays["output.bias"])
+    with seeded(task.rng("pretraining")):  # So that torch's own generator is left as it was.
+        network = Autoencoder(columns, settings.width)
     load_weights(network, arrays)
     scale = float(arrays["scale"])
 
@@ -106,10 +121,11 @@ def _pretrain(
     device: str,
     report: Callable[[float], None],
 ) -> dict[str, Floats]:
-    inputs = list(map(SegmentReader(videos, settings.dimensions).read, videos))
-    scale = spread(inputs)
+    reader = SegmentReader(videos, settings.dimensions)
+    inputs = [reader.read(video) for video in videos]
+    scale = root_mean_square(inputs)
     segments = torch.from_numpy(np.concatenate(inputs, axis=1)).to(device).div_(scale)
-    del inputs
+    del inputs  # Training needs only the joined copy.
     with seeded(rng):
         network = Autoencoder(segments.shape[2], settings.width).to(device)
     losses = []
@@ -123,12 +139,13 @@ def train(
     network: Autoencoder, segments: Tensor, settings: Pretraining, rng: np.random.Generator
 ) -> Iterator[float]:
     """Minimise the reconstruction error, and yield its mean over each epoch."""
-    optimiser, count, device = Adam(network, settings.rate), segments.shape[1], segments.device
-    mixed = segments.is_cuda and torch.cuda.is_bf16_supported(including_emulation=False)
+    optimiser = Adam(network, settings.rate)
+    count = segments.shape[1]
+    precision = mixed_precision(segments.device)
     for _ in range(settings.epochs):
         total = segments.new_zeros(())  # Kept on the device, so that no batch waits for the last.
-        for batch in torch.from_numpy(rng.permutation(count)).to(device).split(settings.batch_size):
-            with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
+        for batch in shuffled_batches(count, settings.batch_size, rng, segments.device):
+            with precision:
                 _, loss = network(segments.index_select(1, batch))
             loss.backward()
             optimiser.step()

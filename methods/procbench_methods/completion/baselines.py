@@ -14,7 +14,8 @@ class UniformRandom(CompletionMethod):
         for summary in task.test:
             video = summary.video
             free = np.setdiff1d(np.arange(video.segments), summary.seen)
-            drawn = task.rng(f"representatives of {video.name}").permutation(free)[: summary.budget]
+            rng = task.rng(f"representatives of {video.name}")
+            drawn = rng.permutation(free)[: summary.budget]
             completions.append(assign_nearest(video.segment_features(), [*summary.seen, *drawn]))
         return completions
 
@@ -23,10 +24,11 @@ class UniformSpaced(CompletionMethod):
     """Spreads the budget evenly in time, and assigns to the nearest in time."""
 
     def complete(self, task: CompletionTask) -> list[Completion]:
-        return [
-            assign_nearest(np.arange(float(summary.video.segments))[:, None], _spaced(summary))
-            for summary in task.test
-        ]
+        completions = []
+        for summary in task.test:
+            times = np.arange(summary.video.segments, dtype=float)
+            completions.append(assign_nearest(times[:, None], _spaced(summary)))
+        return completions
 
 
 def _spaced(summary: PartialSummary) -> list[int]:
@@ -35,7 +37,8 @@ def _spaced(summary: PartialSummary) -> list[int]:
     count = min(len(summary.seen) + summary.budget, segments)
     middles = [(2 * block + 1) * segments // (2 * count) for block in range(count)]
     for seen in summary.seen:
-        middles.pop(int(np.abs(np.subtract(middles, seen)).argmin()))
+        distances = [abs(middle - seen) for middle in middles]
+        del middles[np.argmin(distances)]
     return [*summary.seen, *middles]
 
 

@@ -28,14 +28,18 @@ class DppLSTM(CompletionMethod):
     rate: float = Field(1e-3, gt=0, description="Adam's learning rate")
 
     def complete(self, task: CompletionTask) -> list[Completion]:
-        videos, held_out = ([summary.video for summary in part] for part in (task.train, task.test))
-        inputs = segment_inputs(videos, self.dimensions, task.device, held_out)
-        train, test = inputs[: len(videos)], inputs[len(videos) :]
+        train_videos = [summary.video for summary in task.train]
+        test_videos = [summary.video for summary in task.test]
+        inputs = segment_inputs(train_videos, self.dimensions, task.device, held_out=test_videos)
+        train = inputs[: len(train_videos)]
+        test = inputs[len(train_videos) :]
         rng = task.rng("dpplstm")
         with seeded(rng):
             network = _Network(train[0].shape[1], self.width).to(task.device)
-        optimiser, predict = Adam(network, self.rate), partial(_predict, network, test, task)
-        for stage, epochs in ("quality", self.quality_epochs), ("likelihood", self.epochs):
+        optimiser = Adam(network, self.rate)
+        predict = partial(_predict, network, test, task)
+        epochs_by_stage = {"quality": self.quality_epochs, "likelihood": self.epochs}
+        for stage, epochs in epochs_by_stage.items():
             for epoch in range(1, epochs + 1):
                 total = 0.0
                 for index in rng.permutation(len(train)):
@@ -55,15 +59,19 @@ class _Network(nn.Module):
     def __init__(self, columns: int, width: int) -> None:
         super().__init__()
         self.lstm = nn.LSTM(columns, width, bidirectional=True)
-        self.quality, self.phi = (
-            nn.Sequential(nn.Linear(2 * width + columns, width), nn.Sigmoid(), nn.Linear(width, n))
-            for n in (1, width)
-        )
+        self.quality = _mlp(2 * width + columns, width, 1)
+        self.phi = _mlp(2 * width + columns, width, width)
 
     def forward(self, segments: Tensor) -> tuple[Tensor, Tensor]:
         """Each segment's quality, from 0 to 1, and the vector by which it resembles others."""
-        context = torch.cat([self.lstm(segments)[0], segments], dim=1)
-        return self.quality(context)[:, 0].sigmoid(), self.phi(context)
+        hidden_states, _ = self.lstm(segments)
+        context = torch.cat([hidden_states, segments], dim=1)
+        quality = self.quality(context)[:, 0].sigmoid()
+        return quality, self.phi(context)
+
+
+def _mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.Sigmoid(), nn.Linear(hidden, outputs))
 
 
 def _quality_error(quality: Tensor, seen: list[int]) -> Tensor:
@@ -75,13 +83,14 @@ def _quality_error(quality: Tensor, seen: list[int]) -> Tensor:
 def log_likelihood(factor: Tensor, subset: list[int]) -> Tensor:
     """log det(L[subset]) - log det(L + I), for the kernel L = `factor @ factor.T`."""
     factor = factor.double()
-    return _log_det(factor[subset] @ factor[subset].T, _JITTER) - _log_det(
-        factor.T @ factor,  # It has the same nonzero eigenvalues as L, at any length of video.
-        1.0,
-    )
+    of_subset = _log_det(factor[subset] @ factor[subset].T, _JITTER)
+    # This product has the same nonzero eigenvalues as L, and is small at any length of video.
+    normaliser = _log_det(factor.T @ factor, 1.0)
+    return of_subset - normaliser
 
 
 def _log_det(gram: Tensor, diagonal: float) -> Tensor:
+    """log det(gram + diagonal * I)."""
     identity = torch.eye(len(gram), dtype=gram.dtype, device=gram.device)
     lower, _ = torch.linalg.cholesky_ex(gram + diagonal * identity)
     log_det: Tensor = 2 * lower.diagonal().log().sum()
@@ -95,15 +104,18 @@ class LogDeterminant:
     """
 
     def __init__(self, factor: Floats) -> None:
-        self.segments, self.residuals = len(factor), factor.astype(np.float64)
+        self.segments = len(factor)
+        self.residuals = factor.astype(np.float64)
 
     def add(self, segment: int) -> None:
         direction = self.residuals[segment]
-        if (square := direction @ direction) > 0:
-            self.residuals -= np.outer(self.residuals @ direction / square, direction)
+        squared_length = direction @ direction
+        if squared_length > 0:
+            self.residuals -= np.outer(self.residuals @ direction / squared_length, direction)
 
     def best(self, bonus: Floats) -> tuple[int, float]:
-        gains = np.log(np.square(self.residuals).sum(axis=1).clip(min=1e-300)) + bonus
+        squared_distances = np.square(self.residuals).sum(axis=1)
+        gains = np.log(squared_distances.clip(min=1e-300)) + bonus
         return int(gains.argmax()), float(gains.max())
 
 
@@ -112,6 +124,7 @@ def _predict(network: _Network, inputs: Sequence[Tensor], task: CompletionTask) 
     completions = []
     for segments, summary in zip(inputs, task.test, strict=True):
         quality, phi = map(to_array, network(segments))
-        chosen = select(LogDeterminant(quality[:, None] * phi), summary.seen, summary.budget)
+        cost = LogDeterminant(quality[:, None] * phi)
+        chosen = select(cost, summary.seen, summary.budget)
         completions.append(assign_nearest(phi, chosen))
     return completions

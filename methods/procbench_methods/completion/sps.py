@@ -1,4 +1,7 @@
-"""Summarization with Partial Summaries, and the same selection without its fine-tuning."""
+"""Summarization with Partial Summaries (SPS), and the same selection without its fine-tuning.
+
+The numbers of equations and algorithms are those of Naing and Elhamifar, BMVC 2020.
+"""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
@@ -59,8 +62,10 @@ class _Unsup(CompletionMethod):
     ) -> list[Completion]:
         completions = []
         for summary in task.test:
-            points = to_array(self._scale(network.encode(read(summary.video))[0]))
-            completions.append(assign_nearest(points, self._select(points, summary)))
+            embeddings, _ = network.encode(read(summary.video))
+            points = to_array(self._scale(embeddings))
+            chosen = self._select(points, summary)
+            completions.append(assign_nearest(points, chosen))
         return completions
 
     def _scale(self, embeddings: Tensor) -> Tensor:
@@ -85,7 +90,7 @@ class _Unsup(CompletionMethod):
         task: CompletionTask,
         predict: Callable[[], list[Completion]],
     ) -> None:
-        pass
+        """Only SPS trains the network further."""
 
     @abstractmethod
     def _cost(self, points: Floats) -> Cost:
@@ -135,7 +140,9 @@ class _Sps(_Unsup):
 
     def _dissimilarity(self, points: Floats) -> Dissimilarity | None:
         weight = self.dissimilarity_weight * self.selection_share
-        return Dissimilarity(points, weight, mean=not self.literal) if weight else None
+        if weight == 0:
+            return None
+        return Dissimilarity(points, weight, mean=not self.literal)
 
     def _fine_tune(
         self,
@@ -145,7 +152,8 @@ class _Sps(_Unsup):
         predict: Callable[[], list[Completion]],
     ) -> None:
         inputs = [read(summary.video) for summary in task.train]
-        optimiser, rng = Adam(network, self.rate), task.rng("fine-tuning")
+        optimiser = Adam(network, self.rate)
+        rng = task.rng("fine-tuning")
         task.report(Epoch("fine-tuning", 0, self.epochs, predict=predict))
         for epoch in range(1, self.epochs + 1):
             total = 0.0
@@ -162,10 +170,12 @@ class _Sps(_Unsup):
         embeddings, reconstruction = network(segments)
         embeddings = self._scale(embeddings)
         loss: Tensor = self.autoencoder_weight * reconstruction
-        if chosen := self._select(to_array(embeddings), summary):
-            apart = losses.dissimilarity(embeddings, chosen, mean=not self.literal)
+        chosen = self._select(to_array(embeddings), summary)
+        if chosen:
+            dissimilarity = losses.dissimilarity(embeddings, chosen, mean=not self.literal)
             encoding = self._encoding_loss(embeddings, chosen)
-            loss = loss + self.encoding_weight * encoding + self.dissimilarity_weight * apart
+            loss = loss + self.encoding_weight * encoding
+            loss = loss + self.dissimilarity_weight * dissimilarity
         return loss
 
 
@@ -178,5 +188,9 @@ class SpsLC(_Sps, UnsupLC):
 
 
 def _batches(count: int, size: int | None, rng: np.random.Generator) -> Iterator[list[int]]:
-    order, size = rng.permutation(count).tolist(), size or count
-    return (order[first : first + size] for first in range(0, count, size))
+    """The indices 0 to `count` - 1 in a random order, in batches of `size` or all in one."""
+    order = rng.permutation(count).tolist()
+    if size is None:
+        size = count
+    for first in range(0, count, size):
+        yield order[first : first + size]

@@ -1,4 +1,4 @@
-"""The floors of every discovery table. They look at no features."""
+"""The baselines of every discovery table. They use no features."""
 
 import numpy as np
 

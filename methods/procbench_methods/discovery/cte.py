@@ -2,16 +2,24 @@
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from pydantic import Field
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
 from procbench import BACKGROUND, Discovery, DiscoveryMethod, DiscoveryTask, Epoch, Floats, Ints
-from procbench_methods.discovery.kmeans import fit_kmeans
-from procbench_methods.shared.networks import Adam, seeded, segment_inputs, to_array
+from procbench_methods.shared.arrays import split_by_video, to_row_labels
+from procbench_methods.shared.clustering import fit_kmeans
+from procbench_methods.shared.networks import (
+    Adam,
+    seeded,
+    segment_inputs,
+    shuffled_batches,
+    to_array,
+)
 
 # Added to each Gaussian's variances, as an embedding of time lies close to a curve.
-_VARIANCE_FLOOR = 1e-4
+_ADDED_VARIANCE = 1e-4
 
 
 class CTE(DiscoveryMethod):
@@ -36,29 +44,29 @@ class CTE(DiscoveryMethod):
         scores = _log_densities(embeddings, clusters)
         foreground = _foreground(scores, clusters, self.background)
         labels = np.full(len(times), BACKGROUND)
-        parts = np.split(np.arange(len(times)), np.cumsum(lengths)[:-1])
-        for part in parts:
-            if len(kept := part[foreground[part]]):
+        for indices in split_by_video(np.arange(len(times)), lengths):
+            kept = indices[foreground[indices]]
+            if len(kept) > 0:
                 labels[kept] = decode_in_order(scores[kept])
-        return Discovery(
-            [video.expand(labels[part]) for video, part in zip(task.videos, parts, strict=True)],
-            procedure=np.unique(labels[foreground]).tolist(),
-        )
+        procedure = np.unique(labels[foreground]).tolist()
+        return Discovery(to_row_labels(labels, task.videos), procedure)
 
     def _embed(self, segments: Tensor, times: Floats, task: DiscoveryTask) -> Floats:
         """Regress relative time, and return the second layer before its sigmoid."""
-        rng, width = task.rng("embedding"), self.width
+        rng = task.rng("embedding")
+        width = self.width
         with seeded(rng):
             embed = nn.Sequential(
                 nn.Linear(segments.shape[1], 2 * width), nn.Sigmoid(), nn.Linear(2 * width, width)
             )
             network = nn.Sequential(embed, nn.Sigmoid(), nn.Linear(width, 1)).to(task.device)
-        optimiser, targets = Adam(network, self.rate), torch.from_numpy(times).to(task.device)
+        optimiser = Adam(network, self.rate)
+        targets = torch.from_numpy(times).to(task.device)
         for epoch in range(1, self.epochs + 1):
             total = segments.new_zeros(())
-            order = torch.from_numpy(rng.permutation(len(times))).to(task.device)
-            for batch in order.split(self.batch_size):
-                loss = mse_loss(network(segments.index_select(0, batch))[:, 0], targets[batch])
+            for batch in shuffled_batches(len(times), self.batch_size, rng, segments.device):
+                predicted = network(segments.index_select(0, batch))[:, 0]
+                loss = mse_loss(predicted, targets[batch])
                 loss.backward()
                 optimiser.step()
                 total += loss.detach() * len(batch)
@@ -70,8 +78,10 @@ class CTE(DiscoveryMethod):
 def _ordered_by_time(clusters: Ints, times: Floats) -> Ints:
     """Renumber the clusters from 0, by their mean time."""
     _, clusters = np.unique(clusters, return_inverse=True)
-    means = np.bincount(clusters, times) / np.bincount(clusters)
-    return np.argsort(np.argsort(means, kind="stable"))[clusters]
+    mean_times = np.bincount(clusters, times) / np.bincount(clusters)
+    earliest_first = np.argsort(mean_times, kind="stable")
+    ranks = np.argsort(earliest_first)
+    return ranks[clusters]
 
 
 def _log_densities(points: Floats, clusters: Ints) -> Floats:
@@ -81,16 +91,19 @@ def _log_densities(points: Floats, clusters: Ints) -> Floats:
         centred = points - points[clusters == index].mean(axis=0, dtype=np.float64)
         members = centred[clusters == index]
         variances, axes = np.linalg.eigh(members.T @ members / len(members))
-        variances = variances.clip(min=0) + _VARIANCE_FLOOR
+        variances = variances.clip(min=0) + _ADDED_VARIANCE
         distances = np.square(centred @ axes) @ (1 / variances)
         scores[:, index] = -(distances + np.log(variances).sum()) / 2
     return scores
 
 
-def _foreground(scores: Floats, clusters: Ints, share: float) -> np.typing.NDArray[np.bool_]:
+def _foreground(scores: Floats, clusters: Ints, share: float) -> NDArray[np.bool_]:
     """Whether each point is, under some cluster, as likely as all but `share` of its members."""
-    limits = [np.quantile(scores[clusters == k, k], share) for k in range(scores.shape[1])]
-    return np.asarray((scores >= limits).any(axis=1))
+    foreground = np.zeros(len(scores), bool)
+    for cluster in range(scores.shape[1]):
+        threshold = np.quantile(scores[clusters == cluster, cluster], share)
+        foreground |= scores[:, cluster] >= threshold
+    return foreground
 
 
 def decode_in_order(scores: Floats) -> Ints:
@@ -109,8 +122,12 @@ def decode_in_order(scores: Floats) -> Ints:
         ends[k] = best[-1]
         if k + 1 < clusters:
             entries[k + 1, 1:] = (best - sums[:, k + 1])[:-1]
-    path, stop = np.empty(count, np.int64), count
-    for k in range(clusters - 1 if count >= clusters else int(ends.argmax()), -1, -1):
+
+    last_cluster = clusters - 1 if count >= clusters else int(ends.argmax())
+    path = np.empty(count, np.int64)
+    stop = count
+    for k in range(last_cluster, -1, -1):
         start = int(entries[k, :stop].argmax())
-        path[start:stop], stop = k, start
+        path[start:stop] = k
+        stop = start
     return path

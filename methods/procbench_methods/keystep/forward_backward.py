@@ -5,108 +5,159 @@ means background among the emissions, and the video's start or end among the tra
 The kernels hold only plain loops, since array operations take many seconds to compile.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from procbench import Floats, Ints
 from procbench_methods.shared.kernels import kernel
 
 
+class _Durations(NamedTuple):
+    """In one video, the probabilities of what the next piece is."""
+
+    stay_in_step: float
+    step_to_pause: float
+    stay_in_pause: float
+
+
+class _Forward(NamedTuple):
+    """One video's forward messages. Each piece's are scaled to sum to 1."""
+
+    in_step: Floats
+    """Pieces x states: the probability of being in each step, given the pieces so far."""
+    in_pause: Floats
+    """The same for the pause after each step."""
+    leaving: Floats
+    """The probability of leaving each step, or its pause, just before each piece."""
+    scales: Floats
+    """For each piece, the factor that its messages were scaled by."""
+
+
 def decode(
-    emissions: Floats, pieces: Ints, transitions: Floats, stay: Floats, pause: float, linger: Floats
+    emissions: Floats,
+    pieces: Ints,
+    transitions: Floats,
+    stay_in_step: Floats,
+    pause: float,
+    stay_in_pause: Floats,
 ) -> tuple[Floats, Floats, float]:
-    """Each piece's posterior, each video's expected transitions, and the summed log-likelihood.
+    """Each piece's posterior, each video's expected transitions, and the summed log likelihood.
 
-    Videos are stacked and padded to one length. A step goes on with chance `stay`. When it ends,
-    and at the start, a pause comes with chance `pause`, and goes on with chance `linger`. Then
-    `transitions` gives the next step.
+    Videos are stacked and padded to one length, and `pieces` holds their true lengths. A step
+    continues with probability `stay_in_step`. When it ends, and at the start, a pause comes with
+    probability `pause`, and continues with `stay_in_pause`. Then `transitions` gives the next step.
     """
-    chances = np.column_stack([stay, (1 - stay) * pause, linger])
-    doing, resting, leaving, entering = np.zeros((4, *emissions.shape))
-    leaving[:, 0, -1], resting[:, 0, -1] = 1 - pause, pause
-    scales, posteriors = np.ones(emissions.shape[:2]), np.zeros_like(emissions)
-    for video, end in enumerate(pieces.tolist()):
-        arrays = (emissions[video, :end], doing[video], resting[video], scales[video])
-        _forward(*arrays, chances[video], transitions[video], leaving[video])
+    step_to_pause = (1 - stay_in_step) * pause
+    durations = [
+        _Durations(stay_in_step[video], step_to_pause[video], stay_in_pause[video])
+        for video in range(len(pieces))
+    ]
+    in_step = np.zeros(emissions.shape)
+    in_pause = np.zeros(emissions.shape)
+    leaving = np.zeros(emissions.shape)
+    scales = np.ones(emissions.shape[:2])
+    leaving[:, 0, -1] = 1 - pause
+    in_pause[:, 0, -1] = pause
+    messages = [
+        _Forward(in_step[video], in_pause[video], leaving[video], scales[video])
+        for video in range(len(pieces))
+    ]
+    for video, end in enumerate(pieces):
+        _forward(emissions[video, :end], transitions[video], durations[video], messages[video])
 
-    last = (np.arange(len(pieces)), pieces - 1)
-    endings = (doing[last] + resting[last]) * transitions[:, :, -1]
+    last_pieces = (np.arange(len(pieces)), pieces - 1)
+    to_end = transitions[:, :, -1]
+    endings = (in_step[last_pieces] + in_pause[last_pieces]) * to_end
     totals = endings.sum(axis=1, keepdims=True)
-    after = np.stack([transitions[:, :, -1] / totals] * 3, axis=1)
-    sources = transitions.mT.copy()
-    for video, end in enumerate(pieces.tolist()):
-        arrays = (emissions[video, :end], doing[video], resting[video], scales[video])
-        filled = (entering[video], posteriors[video])
-        _backward(*arrays, chances[video], sources[video], after[video], *filled)
 
-    counts = leaving.mT @ entering * transitions
+    entering = np.zeros(emissions.shape)
+    posteriors = np.zeros_like(emissions)
+    for video, end in enumerate(pieces):
+        _backward(
+            emissions[video, :end],
+            transitions[video].T.copy(),
+            durations[video],
+            messages[video],
+            to_end[video] / totals[video],
+            entering[video],
+            posteriors[video],
+        )
+
+    counts = (leaving.mT @ entering) * transitions
     counts[:, :, -1] = endings / totals
-    return posteriors, counts, float(np.log(totals).sum() - np.log(scales).sum())
+    log_likelihood = float(np.log(totals).sum() - np.log(scales).sum())
+    return posteriors, counts, log_likelihood
 
 
 @kernel
 def _forward(
-    emissions: Floats,
-    doing: Floats,
-    resting: Floats,
-    scales: Floats,
-    chances: Floats,
-    transitions: Floats,
-    leaving: Floats,
+    emissions: Floats, transitions: Floats, durations: _Durations, messages: _Forward
 ) -> None:
-    """Given the pieces so far, the chances of being in each step, after it, and leaving it."""
+    """Fills `messages`, whose first row holds the initial probabilities."""
     pieces, states = emissions.shape
-    stay, to_pause, linger = chances[0], chances[1], chances[2]
+    stay_in_step, step_to_pause, stay_in_pause = durations
+    leave_step = 1 - stay_in_step - step_to_pause
+    leave_pause = 1 - stay_in_pause
+    in_step, in_pause, leaving, scales = messages
     for t in range(pieces):
-        for i in range(states if t else 0):
-            did, rested = doing[t - 1, i], resting[t - 1, i]
-            leaving[t, i] = did * (1 - stay - to_pause) + rested * (1 - linger)
-            resting[t, i] = did * to_pause + rested * linger
-            doing[t, i] = did * stay
+        if t > 0:
+            for i in range(states):
+                was_in_step = in_step[t - 1, i]
+                was_in_pause = in_pause[t - 1, i]
+                leaving[t, i] = was_in_step * leave_step + was_in_pause * leave_pause
+                in_pause[t, i] = was_in_step * step_to_pause + was_in_pause * stay_in_pause
+                in_step[t, i] = was_in_step * stay_in_step
         for i in range(states):
             left = leaving[t, i]
             for j in range(states - 1):
-                doing[t, j] += left * transitions[i, j]
+                in_step[t, j] += left * transitions[i, j]
         total = 0.0
         for i in range(states):
-            doing[t, i] *= emissions[t, i]
-            resting[t, i] *= emissions[t, -1]
-            total += doing[t, i] + resting[t, i]
+            in_step[t, i] *= emissions[t, i]
+            in_pause[t, i] *= emissions[t, -1]
+            total += in_step[t, i] + in_pause[t, i]
         scales[t] = 1 / total
         for i in range(states):
-            doing[t, i] *= scales[t]
-            resting[t, i] *= scales[t]
+            in_step[t, i] *= scales[t]
+            in_pause[t, i] *= scales[t]
 
 
 @kernel
 def _backward(
     emissions: Floats,
-    doing: Floats,
-    resting: Floats,
-    scales: Floats,
-    chances: Floats,
-    sources: Floats,
-    after: Floats,
+    transposed_transitions: Floats,
+    durations: _Durations,
+    messages: _Forward,
+    final: Floats,
     entering: Floats,
     posterior: Floats,
 ) -> None:
-    """Fills `entering` and `posterior`.
+    """Fills `entering` and `posterior`, starting from `final`, the last piece's backward message.
 
-    `after` holds the likelihood of the remaining pieces from each step, pause and departure.
+    `entering[t, j]` is the scaled likelihood of the pieces from t on, if step j begins at t.
     """
     pieces, states = emissions.shape
-    stay, to_pause, linger = chances[0], chances[1], chances[2]
-    after_step, after_pause, onward = after[0], after[1], after[2]
+    stay_in_step, step_to_pause, stay_in_pause = durations
+    leave_step = 1 - stay_in_step - step_to_pause
+    leave_pause = 1 - stay_in_pause
+    in_step, in_pause, _, scales = messages
+    # The likelihood of the remaining pieces: from each step, from its pause, and on leaving either.
+    from_step = final.copy()
+    from_pause = final.copy()
+    on_leaving = final.copy()
     for t in range(pieces - 1, -1, -1):
         for i in range(states):
-            onward[i] = 0
+            on_leaving[i] = 0
         for j in range(states - 1):
-            posterior[t, j] = doing[t, j] * after_step[j]
-            entering[t, j] = entered = after_step[j] * emissions[t, j] * scales[t]
+            posterior[t, j] = in_step[t, j] * from_step[j]
+            entered = from_step[j] * emissions[t, j] * scales[t]
+            entering[t, j] = entered
             for i in range(states):
-                onward[i] += entered * sources[j, i]
+                on_leaving[i] += entered * transposed_transitions[j, i]
         for i in range(states):
-            posterior[t, -1] += resting[t, i] * after_pause[i]
-            rest = after_pause[i] * emissions[t, -1] * scales[t]
-            moved = (1 - stay - to_pause) * onward[i] + to_pause * rest
-            after_step[i] = stay * entering[t, i] + moved
-            after_pause[i] = linger * rest + (1 - linger) * onward[i]
+            posterior[t, -1] += in_pause[t, i] * from_pause[i]
+            paused = from_pause[i] * emissions[t, -1] * scales[t]
+            step_ended = leave_step * on_leaving[i] + step_to_pause * paused
+            from_step[i] = stay_in_step * entering[t, i] + step_ended
+            from_pause[i] = stay_in_pause * paused + leave_pause * on_leaving[i]

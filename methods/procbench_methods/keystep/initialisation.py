@@ -1,26 +1,28 @@
-"""First guesses at the steps, from looks alone to mostly time."""
+"""The labels from which EM starts: clusters of appearance, with ever more weight on time."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from procbench import Floats, Ints
-from procbench_methods.keystep.vectors import blur
+from procbench_methods.keystep.vectors import smooth
+from procbench_methods.shared.arrays import split_by_video
 
 _CANDIDATES_A_CLUSTER = 10
 _ROUNDS = 4
 
 
-def first_guesses(
+def initial_labels(
     videos: Sequence[Floats], steps: int, time_weights: Floats, rng: np.random.Generator
 ) -> Iterator[list[Ints]]:
-    """For each weight of relative time beside the looks, a cluster for each video's pieces."""
-    looks = np.concatenate([blur(video, steps) for video in videos])
-    times = np.concatenate([(np.arange(len(video)) + 0.5) / len(video) for video in videos])
-    ends = np.cumsum([len(video) for video in videos])
+    """For each weight of relative time beside appearance, a cluster for each video's pieces."""
+    lengths = [len(video) for video in videos]
+    appearance = np.concatenate([smooth(video, steps) for video in videos])
+    times = np.concatenate([(np.arange(length) + 0.5) / length for length in lengths])
     for weight in time_weights:
-        points = np.column_stack([looks, weight * times]).astype(np.float32)
-        yield np.split(rough_clusters(points, steps, rng), ends[:-1])
+        points = np.column_stack([appearance, weight * times]).astype(np.float32)
+        labels = rough_clusters(points, steps, rng)
+        yield split_by_video(labels, lengths)
 
 
 def rough_clusters(points: Floats, clusters: int, rng: np.random.Generator) -> Ints:

@@ -3,6 +3,9 @@
 Each token takes one slot of a common template, in order. Two tokens that share a slot cost -1 if
 they are equal and +100 if not. That sum depends only on how many of each symbol a slot holds, so
 the tokens x tokens cost matrix is never built.
+
+The tokens of all sequences lie in one array, in which sequence i runs from `starts[i]` to
+`starts[i + 1] - 1`. `shape` is that of the votes: symbols x slots.
 """
 
 from collections.abc import Sequence
@@ -11,11 +14,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from procbench import Floats, Ints, cached
+from procbench_methods.shared.arrays import split_by_video
 from procbench_methods.shared.kernels import kernel
 
-_MISMATCH = 100.0
-_ROUNDS, _ITERATIONS_A_ROUND = 40, 5
-_PROGRESS = 0.02  # A start is finished once a round lowers its cost by less than this share.
+_MISMATCH_COST = 100.0
+_MAX_ROUNDS = 40
+_ITERATIONS_PER_ROUND = 5
+_MIN_PROGRESS = 0.02  # A search ends once a round lowers its cost by less than this share.
 _RESTARTS = 3
 
 
@@ -30,15 +35,19 @@ class Alignment:
 def align(sequences: Sequence[Ints], rng: np.random.Generator) -> Alignment:
     """Align sequences of symbols from 0 up, in twice as many slots as the longest has tokens."""
     tokens = np.concatenate(sequences).astype(np.int64)
-    starts = np.cumsum([0, *map(len, sequences)])
-    shape = int(tokens.max(initial=0)) + 1, max(2 * max(map(len, sequences)), 1)
+    lengths = [len(sequence) for sequence in sequences]
+    starts = np.cumsum([0, *lengths])
+    symbol_count = int(tokens.max(initial=0)) + 1
+    slot_count = max(2 * max(lengths), 1)
+    shape = (symbol_count, slot_count)
     slots = cached(_search, tokens, starts, shape, rng)["slots"]
-    return Alignment(np.split(slots, starts[1:-1]), _tally(tokens, slots, shape).astype(int))
+    votes = _count_votes(tokens, slots, shape).astype(int)
+    return Alignment(split_by_video(slots, lengths), votes)
 
 
-def strongest_slots(support: Ints, most: int) -> Ints:
-    """The slots above the lowest threshold that leaves at most `most` of them, in order."""
-    threshold = np.sort(support)[-most - 1] if len(support) > most else 0
+def strongest_slots(support: Ints, limit: int) -> Ints:
+    """The slots above the lowest threshold that leaves at most `limit` of them, in order."""
+    threshold = np.sort(support)[-limit - 1] if len(support) > limit else 0
     return np.flatnonzero(support > threshold)
 
 
@@ -46,57 +55,65 @@ def _search(
     tokens: Ints, starts: Ints, shape: tuple[int, int], rng: np.random.Generator
 ) -> dict[str, Ints]:
     """The problem isn't convex, so keep the best of several random starts."""
-    answers = []
+    solutions = []
     for _ in range(_RESTARTS):
-        start = [random_order(length, shape[1], rng) for length in np.diff(starts)]
-        answers.append(_frank_wolfe(tokens, starts, shape, np.concatenate(start)))
-    return {"slots": min(answers, key=lambda slots: _cost(_tally(tokens, slots, shape)))}
+        initial = [_random_slots(length, shape[1], rng) for length in np.diff(starts)]
+        solutions.append(_frank_wolfe(tokens, starts, shape, np.concatenate(initial)))
+    costs = [_cost(_count_votes(tokens, slots, shape)) for slots in solutions]
+    return {"slots": solutions[np.argmin(costs)]}
 
 
-def random_order(items: int, places: int, rng: np.random.Generator) -> Ints:
-    """Strictly increasing places for the items, each choice as likely as any other."""
-    return np.sort(rng.choice(places, items, replace=False))
+def _random_slots(token_count: int, slot_count: int, rng: np.random.Generator) -> Ints:
+    """Strictly increasing slots for the tokens, each choice as likely as any other."""
+    return np.sort(rng.choice(slot_count, token_count, replace=False))
 
 
-def _frank_wolfe(tokens: Ints, starts: Ints, shape: tuple[int, int], best: Ints) -> Ints:
+def _frank_wolfe(tokens: Ints, starts: Ints, shape: tuple[int, int], initial: Ints) -> Ints:
     """The cheapest among the oracle's vertices and each round's nearest integer assignment."""
-    every = np.arange(len(tokens))
-    votes = _tally(tokens, best, shape)
-    # The relaxed assignment is -scale * pull, so that a step needn't rescale the whole matrix.
-    pull, scale = np.zeros((len(tokens), shape[1])), 1.0
-    pull[every, best] = -1
-    for _ in range(_ROUNDS):
+    best = initial
+    token_indices = np.arange(len(tokens))
+    votes = _count_votes(tokens, best, shape)
+    # The relaxed assignment is -scale * rounding_costs, so a step needn't rescale the whole matrix.
+    rounding_costs = np.zeros((len(tokens), shape[1]))
+    rounding_costs[token_indices, best] = -1
+    scale = 1.0
+    for _ in range(_MAX_ROUNDS):
         candidates = [best]
-        for _ in range(_ITERATIONS_A_ROUND):
+        for _ in range(_ITERATIONS_PER_ROUND):
             gradient = _half_gradient(votes)
-            candidates.append(vertex := _place_all(gradient, tokens, starts))
-            direction = _tally(tokens, vertex, shape) - votes
-            descent, curvature = -float(np.vdot(gradient, direction)), _cost(direction)
+            vertex = _place_each_sequence(gradient, tokens, starts)
+            candidates.append(vertex)
+            direction = _count_votes(tokens, vertex, shape) - votes
+            descent = -float(np.vdot(gradient, direction))
             if descent <= 1e-9:
                 break
-            step = descent / max(curvature, descent)
+            curvature = _cost(direction)
+            step = descent / max(curvature, descent)  # An exact line search, capped at 1.
             votes += step * direction
             scale *= 1 - step
             if scale < 1e-100:
-                pull *= scale
+                rounding_costs *= scale
                 scale = 1.0
-            pull[every, vertex] -= step / scale
-        candidates.append(_place_all(pull, every, starts))
-        costs = [_cost(_tally(tokens, slots, shape)) for slots in candidates]
-        best, lowest = candidates[np.argmin(costs)], min(costs)
-        if costs[0] - lowest <= _PROGRESS * abs(lowest):
+            rounding_costs[token_indices, vertex] -= step / scale
+        candidates.append(_place_each_sequence(rounding_costs, token_indices, starts))
+        costs = [_cost(_count_votes(tokens, slots, shape)) for slots in candidates]
+        best = candidates[np.argmin(costs)]
+        lowest = min(costs)
+        if costs[0] - lowest <= _MIN_PROGRESS * abs(lowest):
             break
     return best
 
 
-def _tally(tokens: Ints, slots: Ints, shape: tuple[int, int]) -> Floats:
-    counts = np.bincount(tokens * shape[1] + slots, minlength=shape[0] * shape[1])
+def _count_votes(tokens: Ints, slots: Ints, shape: tuple[int, int]) -> Floats:
+    symbol_count, slot_count = shape
+    counts = np.bincount(tokens * slot_count + slots, minlength=symbol_count * slot_count)
     return counts.reshape(shape).astype(float)
 
 
 def _half_gradient(votes: Floats) -> Floats:
-    """What one more of each symbol would pay in each slot."""
-    costs: Floats = _MISMATCH * (votes.sum(axis=0) - votes) - votes
+    """What one more of each symbol would cost in each slot."""
+    other_symbols = votes.sum(axis=0) - votes
+    costs: Floats = _MISMATCH_COST * other_symbols - votes
     return costs
 
 
@@ -105,40 +122,47 @@ def _cost(votes: Floats) -> float:
 
 
 @kernel
-def _place_all(costs: Floats, rows: Ints, starts: Ints) -> Ints:
+def _place_each_sequence(costs: Floats, rows: Ints, starts: Ints) -> Ints:
     places = np.empty(len(rows), np.int64)
     for sequence in range(len(starts) - 1):
-        first, last = starts[sequence], starts[sequence + 1]
-        for item, place in enumerate(place_in_order(costs, rows[first:last])):
-            places[first + item] = place
+        start, end = starts[sequence], starts[sequence + 1]
+        for item, place in enumerate(place_in_order(costs, rows[start:end])):
+            places[start + item] = place
     return places
 
 
 @kernel
-def _lower(one: float, other: float) -> float:
-    """One instruction, unlike `min`, which looks for NaN."""
+def _fast_min(one: float, other: float) -> float:
+    """One instruction, unlike `min`, which checks for NaN."""
     return one if one < other else other
 
 
 @kernel
 def place_in_order(costs: Floats, rows: Ints) -> Ints:
-    """The cheapest strictly increasing places, where item i pays costs[rows[i], place]."""
+    """The cheapest strictly increasing places, where item i costs `costs[rows[i], place]`."""
     items = len(rows)
     shifts = costs.shape[1] - items + 1
     # totals[i, s] is the lowest cost of the first i items within the first i + s places.
     totals = np.empty((items + 2, shifts))
     totals[0] = 0.0
-    # A running minimum can't be vectorised, but the processor overlaps two of them. After an odd
-    # last item, the second one fills a spare row.
+    # A running minimum can't be vectorised, but the processor overlaps two of them, so items are
+    # taken in pairs. After an odd last item, the second minimum fills a spare row.
     for item in range(0, items, 2):
-        following = min(item + 1, items - 1)
-        prices, next_prices = costs[rows[item], item:], costs[rows[following], following:]
-        before, between, after = totals[item], totals[item + 1], totals[item + 2]
-        first = second = np.inf
+        second_item = min(item + 1, items - 1)
+        first_costs = costs[rows[item], item:]
+        second_costs = costs[rows[second_item], second_item:]
+        before, after_first, after_second = totals[item], totals[item + 1], totals[item + 2]
+        first_lowest = np.inf
+        second_lowest = np.inf
         for shift in range(shifts):
-            between[shift] = first = _lower(first, before[shift] + prices[shift])
-            after[shift] = second = _lower(second, first + next_prices[shift])
-    places, shift = np.empty(items, np.int64), shifts - 1
+            first_lowest = _fast_min(first_lowest, before[shift] + first_costs[shift])
+            after_first[shift] = first_lowest
+            second_lowest = _fast_min(second_lowest, first_lowest + second_costs[shift])
+            after_second[shift] = second_lowest
+
+    # Trace back from the last item, giving each the earliest place that reaches its total.
+    places = np.empty(items, np.int64)
+    shift = shifts - 1
     for item in range(items - 1, -1, -1):
         while shift > 0 and totals[item + 1, shift - 1] == totals[item + 1, shift]:
             shift -= 1

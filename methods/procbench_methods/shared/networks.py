@@ -1,4 +1,7 @@
-"""What the methods that train a network share: inputs, seeding, the optimiser, stored weights."""
+"""What the methods that train a network share: inputs, seeding, the optimiser, stored weights.
+
+No method chooses a device. Each uses `task.device`, which the harness has chosen.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -74,21 +77,46 @@ def load_weights(network: nn.Module, arrays: Mapping[str, Floats]) -> None:
     network.load_state_dict({name: torch.tensor(arrays[name]) for name in network.state_dict()})
 
 
-def spread(arrays: list[Floats]) -> float:
+def root_mean_square(arrays: Sequence[Floats]) -> float:
     """The root mean square of all entries, or 1 if they are all 0.
 
     Dividing by it lets one learning rate serve features of any scale.
     """
     squares = sum(float(np.square(array, dtype=np.float64).sum()) for array in arrays)
-    return (squares / sum(array.size for array in arrays)) ** 0.5 if squares else 1.0
+    if squares == 0:
+        return 1.0
+    entries = sum(array.size for array in arrays)
+    return float((squares / entries) ** 0.5)
 
 
 def segment_inputs(
     videos: Sequence[Video], dimensions: int | None, device: str, held_out: Sequence[Video] = ()
 ) -> list[Tensor]:
-    """Segment means of `videos`, then of `held_out`, projected and scaled as the former set."""
-    projection = fit_projection(videos, dimensions) if dimensions else None
-    means = (video.segment_features() for video in (*videos, *held_out))
-    arrays = list(map(projection.apply, means) if projection else means)
-    scale = spread(arrays[: len(videos)])
+    """The segment means of `videos`, then of `held_out`, projected and scaled.
+
+    The projection and the scale are fitted to `videos` alone.
+    """
+    projection = None if dimensions is None else fit_projection(videos, dimensions)
+    arrays = []
+    for video in (*videos, *held_out):
+        means = video.segment_features()
+        if projection is not None:
+            means = projection.apply(means)
+        arrays.append(means)
+    scale = root_mean_square(arrays[: len(videos)])
     return [torch.from_numpy(array).to(device).div_(scale) for array in arrays]
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """Compute in bfloat16 on a GPU that has it, and in float32 anywhere else."""
+    supported = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast(device.type, torch.bfloat16, enabled=supported)
+
+
+def shuffled_batches(
+    count: int, size: int, rng: np.random.Generator, device: torch.device
+) -> Sequence[Tensor]:
+    """The indices 0 to `count` - 1 in a random order, in batches of `size`."""
+    order = torch.from_numpy(rng.permutation(count)).to(device)
+    batches: Sequence[Tensor] = order.split(size)
+    return batches

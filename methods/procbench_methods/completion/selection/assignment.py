@@ -10,11 +10,13 @@ from procbench import BACKGROUND, Completion, Floats
 def assign_nearest(points: Floats, representatives: Sequence[int]) -> Completion:
     """Give each segment its nearest representative, which for a representative is itself."""
     chosen = np.array(sorted(representatives), dtype=np.int64)
-    if not len(chosen):
+    if len(chosen) == 0:
         return Completion(chosen, np.full(len(points), BACKGROUND))
     # Moving the origin among the points keeps a large shared offset out of the squares.
     moved = np.subtract(points, points[chosen[0]], dtype=np.float64)
     centres = moved[chosen]
-    assignment = chosen[(np.square(centres).sum(axis=1) - 2 * moved @ centres.T).argmin(axis=1)]
+    # Squared distances, less each point's own squared length, which changes no choice.
+    distances = np.square(centres).sum(axis=1) - 2 * moved @ centres.T
+    assignment = chosen[distances.argmin(axis=1)]
     assignment[chosen] = chosen
     return Completion(chosen, assignment)

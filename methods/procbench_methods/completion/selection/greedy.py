@@ -1,4 +1,4 @@
-"""Algorithm 2: grow the seen segments into a full set of representatives."""
+"""Naing and Elhamifar's Algorithm 2: grow the seen segments into a full set of representatives."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -13,20 +13,26 @@ class Cost(Protocol):
 
     segments: int
 
-    def add(self, segment: int) -> None: ...
+    def add(self, segment: int) -> None:
+        """Make `segment` a representative."""
 
     def best(self, bonus: Floats) -> tuple[int, float]:
-        """The segment with the highest sum of bonus and fall in cost, and that sum."""
+        """The segment with the highest sum of bonus and fall in cost, and that sum.
+
+        A bonus of minus infinity rules a segment out.
+        """
 
 
 class Dissimilarity:
     """The reward for representatives that lie far apart: equation 6, negated and weighted."""
 
     def __init__(self, points: Floats, weight: float, *, mean: bool) -> None:
-        self.points, self.weight, self.mean = points.astype(np.float64), weight, mean
+        self.points = points.astype(np.float64)
+        self.weight = weight
+        self.mean = mean
         self.count = 0
         self.total = 0.0  # Squared distances, over the ordered pairs of representatives.
-        self.to_chosen = np.zeros(len(points))
+        self.to_chosen = np.zeros(len(points))  # Each segment's, summed over the representatives.
 
     def add(self, segment: int) -> None:
         self.count += 1
@@ -34,11 +40,16 @@ class Dissimilarity:
         self.to_chosen += np.square(self.points - self.points[segment]).sum(axis=1)
 
     def gains(self) -> Floats:
-        after = (self.total + 2 * self.to_chosen) / self._pairs(self.count + 1)
-        return self.weight * (after - self.total / self._pairs(self.count))
+        """For each segment, how much the reward would rise if it were added."""
+        before = self.total / self._divisor(self.count)
+        after = (self.total + 2 * self.to_chosen) / self._divisor(self.count + 1)
+        return self.weight * (after - before)
 
-    def _pairs(self, count: int) -> int:
-        return max(count * (count - 1), 1) if self.mean else 1
+    def _divisor(self, count: int) -> int:
+        if not self.mean:
+            return 1
+        ordered_pairs = count * (count - 1)
+        return max(ordered_pairs, 1)
 
 
 def select(
@@ -54,19 +65,22 @@ def select(
     The search stops at a gain below `min_gain`, but not before it has one representative.
     """
     chosen: list[int] = []
-    taken = np.zeros(cost.segments)
+    exclusions = np.zeros(cost.segments)  # Minus infinity at the segments already chosen.
 
     def add(segment: int) -> None:
         chosen.append(segment)
-        taken[segment] = -np.inf
+        exclusions[segment] = -np.inf
         cost.add(segment)
-        if dissimilarity:
+        if dissimilarity is not None:
             dissimilarity.add(segment)
 
     for segment in seen:
         add(segment)
     for _ in range(min(budget, cost.segments - len(seen))):
-        segment, gain = cost.best(taken + dissimilarity.gains() if dissimilarity else taken)
+        bonus = exclusions
+        if dissimilarity is not None:
+            bonus = exclusions + dissimilarity.gains()
+        segment, gain = cost.best(bonus)
         if chosen and gain < min_gain:
             break
         add(segment)

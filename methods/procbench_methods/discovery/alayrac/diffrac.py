@@ -13,31 +13,36 @@ import numpy as np
 from procbench import BACKGROUND, Floats, Ints
 from procbench_methods.shared.alignment import place_in_order
 
-_STARTS = 10
+_INITIAL_VERTICES = 10
 _TOLERANCE = 1e-6
 
 
 class Diffrac:
-    """The objective times T. Matrices over the assignment are steps x segments."""
+    """The objective times T, the number of segments.
+
+    Matrices over the assignment are steps x segments. An integer assignment is an array with one
+    segment for each entry of `self.steps`.
+    """
 
     def __init__(self, videos: Sequence[Floats], penalties: Floats) -> None:
         self.penalties = penalties
-        steps, lengths = len(penalties), [len(video) for video in videos]
+        step_count = len(penalties)
+        lengths = [len(video) for video in videos]
         self.starts = np.cumsum([0, *lengths])
-        self.basis = _basis(np.concatenate(videos, dtype=float), ridge=1 / (len(videos) * steps))
+        ridge = 1 / (len(videos) * step_count)
+        self.basis = _basis(np.concatenate(videos, dtype=float), ridge)
         # A video with fewer than K segments shows as many steps as it can hold.
-        counts = [min(steps, length) for length in lengths]
-        self.shown = [np.arange(count) * steps // count for count in counts]
-        self.steps = np.concatenate(self.shown)
+        counts = [min(step_count, length) for length in lengths]
+        self.steps_by_video = [np.arange(count) * step_count // count for count in counts]
+        self.steps = np.concatenate(self.steps_by_video)
 
     def cheapest(self, costs: Floats) -> Ints:
         """The linear oracle: for each of `self.steps`, its segment."""
-        return np.concatenate(
-            [
-                start + place_in_order(costs[:, start:end].copy(), shown)
-                for (start, end), shown in zip(pairwise(self.starts), self.shown, strict=True)
-            ]
-        )
+        segments = []
+        for (start, end), steps in zip(pairwise(self.starts), self.steps_by_video, strict=True):
+            video_costs = costs[:, start:end].copy()
+            segments.append(start + place_in_order(video_costs, steps))
+        return np.concatenate(segments)
 
     def indicator(self, segments: Ints) -> Floats:
         assignment = np.zeros_like(self.penalties)
@@ -54,10 +59,11 @@ class Diffrac:
         explained = np.square(self.weights(segments)).sum()
         return float(len(segments) - explained + self.penalties[self.steps, segments].sum())
 
-    def labels(self, segments: Ints) -> list[Ints]:
+    def labels(self, segments: Ints) -> Ints:
+        """The step of every segment: background for all that the assignment leaves out."""
         labels = np.full(self.starts[-1], BACKGROUND)
         labels[segments] = self.steps
-        return np.split(labels, self.starts[1:-1])
+        return labels
 
 
 def _basis(features: Floats, ridge: float) -> Floats:
@@ -65,25 +71,37 @@ def _basis(features: Floats, ridge: float) -> Floats:
     count, width = features.shape
     features -= features.mean(axis=0)
     # The ridge is meant for histograms of about unit length.
-    features /= np.sqrt(np.vdot(features, features) / count) or 1
+    mean_length = np.sqrt(np.vdot(features, features) / count)
+    if mean_length > 0:
+        features /= mean_length
     factor = np.linalg.cholesky(features.T @ features + count * ridge * np.eye(width))
-    return np.column_stack([features @ np.linalg.inv(factor).T, np.full(count, count**-0.5)])
+    whitened = features @ np.linalg.inv(factor).T
+    intercept = np.full(count, count**-0.5)
+    return np.column_stack([whitened, intercept])
 
 
-def place_steps(problem: Diffrac, iterations: int, rng: np.random.Generator) -> list[Ints]:
-    """For each video, the step of each segment: background for all but K of them."""
+def place_steps(problem: Diffrac, iterations: int, rng: np.random.Generator) -> Ints:
+    """The step of every segment: in each video, background for all but K of them."""
     penalties, basis = problem.penalties, problem.basis
-    vertices = [problem.cheapest(rng.random(penalties.shape) + penalties) for _ in range(_STARTS)]
+    # Start from the mean of a few random assignments.
+    vertices = [
+        problem.cheapest(rng.random(penalties.shape) + penalties) for _ in range(_INITIAL_VERTICES)
+    ]
     relaxed = np.zeros_like(penalties)
     for vertex in vertices:
-        relaxed[problem.steps, vertex] += 1 / _STARTS
+        relaxed[problem.steps, vertex] += 1 / _INITIAL_VERTICES
     weights = relaxed @ basis
-    best, lowest = vertices[0], np.inf
+    best = vertices[0]
+    lowest_cost = np.inf
     for _ in range(iterations):
+        # Round to the integer assignment that the present classifier predicts best.
         costs = penalties / 2 - weights @ basis.T
         rounded = problem.cheapest(costs)
-        if (cost := problem.cost(rounded)) < lowest:
-            best, lowest = rounded, cost
+        cost = problem.cost(rounded)
+        if cost < lowest_cost:
+            best = rounded
+            lowest_cost = cost
+
         half_gradient = costs + relaxed
         vertex = problem.cheapest(half_gradient)
         direction = problem.indicator(vertex) - relaxed
@@ -92,7 +110,7 @@ def place_steps(problem: Diffrac, iterations: int, rng: np.random.Generator) -> 
         if descent <= _TOLERANCE:
             break
         curvature = np.vdot(direction, direction) - np.vdot(change, change)
-        step = descent / max(curvature, descent)
+        step = descent / max(curvature, descent)  # An exact line search, capped at 1.
         relaxed += step * direction
         weights += step * change
     return problem.labels(best)

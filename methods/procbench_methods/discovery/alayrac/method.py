@@ -8,6 +8,7 @@ from pydantic import Field
 from procbench import Caption, Discovery, DiscoveryMethod, DiscoveryTask, Floats, Video
 from procbench_methods.discovery.alayrac.diffrac import Diffrac, place_steps
 from procbench_methods.discovery.alayrac.script import find_script
+from procbench_methods.shared.arrays import to_row_labels
 from procbench_methods.shared.projection import project_segments
 
 # Far above anything that appearance can gain, yet finite, as windows may contradict the order.
@@ -23,7 +24,7 @@ class AlayracVideo(DiscoveryMethod):
     def discover(self, task: DiscoveryTask) -> Discovery:
         problem = Diffrac(project_segments(task.videos, self.dimensions), self.penalties(task))
         steps = place_steps(problem, self.iterations, task.rng("diffrac"))
-        labels = [video.expand(own) for video, own in zip(task.videos, steps, strict=True)]
+        labels = to_row_labels(steps, task.videos)
         return Discovery(labels, procedure=np.unique(problem.steps).tolist())
 
     def penalties(self, task: DiscoveryTask) -> Floats:
@@ -44,9 +45,14 @@ class Alayrac(AlayracVideo):
     def _step_penalties(
         self, videos: Sequence[Video], mentions: Sequence[Caption | None]
     ) -> Floats:
-        outside = []
+        """One step's penalty on every segment. A video that doesn't mention it has none."""
+        penalties = []
         for video, mention in zip(videos, mentions, strict=True):
-            start, end = (mention.start, mention.end + self.window) if mention else (0, np.inf)
+            if mention is None:
+                penalties.append(np.zeros(video.segments))
+                continue
             times = video.bounds / video.fps
-            outside.append((times[1:] <= start) | (times[:-1] > end))
-        return _OUTSIDE_WINDOW * np.concatenate(outside, dtype=float)
+            too_early = times[1:] <= mention.start
+            too_late = times[:-1] > mention.end + self.window
+            penalties.append(np.where(too_early | too_late, _OUTSIDE_WINDOW, 0.0))
+        return np.concatenate(penalties)

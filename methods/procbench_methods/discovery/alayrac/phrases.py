@@ -32,6 +32,7 @@ _OTHER_FUNCTION_WORDS = _words(
     " between inside outside across along against it them him me us he she that there here what"
     " which who how why where because very too no yes yeah um uh oh"
 )
+_NEVER_CONTENT = _DETERMINERS | _PARTICLES | _OTHER_FUNCTION_WORDS
 _WORD = re.compile(r"[^\W_]+(?:['-][^\W_]+)*|[.,;:!?]")
 _MARKUP = re.compile(r"\[[^\]]*\]|<[^>]*>")
 
@@ -45,57 +46,75 @@ def verb_objects(narration: Sequence[Caption]) -> list[Caption]:
 
 
 def _pairs(captions: Sequence[Caption]) -> Iterator[Caption]:
-    words: list[str] = []
-    homes: list[Caption] = []
-    for caption in captions:
-        text = _MARKUP.sub(" ", caption.text).lower().replace("\u2019", "'")
-        # A caption ends a clause, unless it breaks off after a word that promises more.
-        if words and words[-1] not in _DETERMINERS:
-            text = text if text.strip().partition(" ")[0] in _DETERMINERS else f". {text}"
-        words += (found := _WORD.findall(text))
-        homes += [caption] * len(found)
-    words += [".", "."]
+    words, caption_of_word = _tokenise(captions)
+    words += [".", "."]  # So that looking ahead, or back from the first word, finds a full stop.
     position = 0
-    while position < len(homes):
+    while position < len(caption_of_word):
         end = _object_end(words, position)
         if end is None:
             position += 1
         else:
             text = f"{_stem(words[position])} {_stem(words[end - 1])}"
-            yield replace(homes[position], text=text, parsed=True)
+            yield replace(caption_of_word[position], text=text, parsed=True)
             position = end
+
+
+def _tokenise(captions: Sequence[Caption]) -> tuple[list[str], list[Caption]]:
+    """The words and punctuation of all captions, and the caption that each comes from."""
+    words: list[str] = []
+    caption_of_word: list[Caption] = []
+    for caption in captions:
+        text = _MARKUP.sub(" ", caption.text).lower().replace("\u2019", "'")
+        # A caption starts a new clause, unless a determiner stands on either side of the break.
+        first_word = text.strip().partition(" ")[0]
+        if words and words[-1] not in _DETERMINERS and first_word not in _DETERMINERS:
+            text = f". {text}"
+        found = _WORD.findall(text)
+        words += found
+        caption_of_word += [caption] * len(found)
+    return words, caption_of_word
 
 
 def _object_end(words: list[str], verb: int) -> int | None:
     """Where the direct object ends, if the word at `verb` is a verb that has one."""
-    before = words[verb - 1]
-    if not _is_content(words[verb]) or before in _DETERMINERS:
+    previous = words[verb - 1]
+    if not _is_content(words[verb]) or previous in _DETERMINERS:
         return None
-    start = first = verb + 1 + (words[verb + 1] in _PARTICLES)
-    while words[start] in _DETERMINERS or words[start].isdigit():
+
+    start = verb + 1
+    if words[start] in _PARTICLES:
         start += 1
-        start += words[start] == "of"
-    if start == first and not _opens_clause(before):
+    has_determiner = False
+    while words[start] in _DETERMINERS or words[start].isdigit():
+        has_determiner = True
+        start += 1
+        if words[start] == "of":
+            start += 1
+    if not has_determiner and not _opens_clause(previous):
         return None
-    end = start
+    if not _is_content(words[start]):
+        return None
+
+    end = start + 1
     # In captions without punctuation, a word before a determiner is already the next verb.
-    while _is_content(words[end]) and (end == start or words[end + 1] not in _DETERMINERS):
+    while _is_content(words[end]) and words[end + 1] not in _DETERMINERS:
         end += 1
-    return end if end > start else None
+    return end
 
 
 def _opens_clause(word: str) -> bool:
-    return word in _OPENERS or not word[0].isalnum() or word.endswith(("'ll", "'re", "'m", "'ve"))
+    is_punctuation = not word[0].isalnum()
+    return is_punctuation or word in _OPENERS or word.endswith(("'ll", "'re", "'m", "'ve"))
 
 
 def _is_content(word: str) -> bool:
-    closed = (_DETERMINERS, _PARTICLES, _OTHER_FUNCTION_WORDS)
-    return "'" not in word and not _opens_clause(word) and not any(word in c for c in closed)
+    return "'" not in word and not _opens_clause(word) and word not in _NEVER_CONTENT
 
 
 def _stem(word: str) -> str:
     """Gives regular inflections one spelling, which needn't be a word: slices, slicing -> slic."""
-    word = re.sub(r"(?<=..)ie[sd]$", "y", word)
-    word = re.sub(r"(?<=..[^su])s$", "", word)
-    word = re.sub(r"^(.*[aeiouy].*?)(?:ing|(?<!e)ed)$", r"\1", word)
-    return re.sub(r"(?<=..)(.)\1$", r"\1", re.sub(r"(?<=..)e$", "", word))
+    word = re.sub(r"(?<=..)ie[sd]$", "y", word)  # berries -> berry
+    word = re.sub(r"(?<=..[^su])s$", "", word)  # nuts -> nut
+    word = re.sub(r"^(.*[aeiouy].*?)(?:ing|(?<!e)ed)$", r"\1", word)  # chopped -> chopp
+    word = re.sub(r"(?<=..)e$", "", word)  # slice -> slic
+    return re.sub(r"(?<=..)(.)\1$", r"\1", word)  # chopp -> chop

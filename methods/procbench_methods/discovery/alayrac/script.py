@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from procbench import Caption, InputError, Video
+from procbench import Caption, InputError, Ints, Video
 from procbench_methods.discovery.alayrac.phrases import verb_objects
 from procbench_methods.shared.alignment import align
 
@@ -14,8 +14,8 @@ def find_script(
     videos: Sequence[Video], steps: int, vocabulary: int, rng: np.random.Generator
 ) -> list[list[Caption | None]]:
     """For each of at most K steps in order, where each video mentions it, if it does."""
-    spoken = [verb_objects(video.narration) for video in videos]
-    counts = Counter(token.text for tokens in spoken for token in tokens)
+    phrases_by_video = [verb_objects(video.narration) for video in videos]
+    counts = Counter(phrase.text for phrases in phrases_by_video for phrase in phrases)
     if not counts:
         raise InputError(
             'The narration holds no English "verb object" phrase, which alayrac needs. '
@@ -23,17 +23,40 @@ def find_script(
         )
     common = sorted(counts, key=lambda text: (-counts[text], text))[:vocabulary]
     symbols = {text: symbol for symbol, text in enumerate(common)}
-    mentions = [_last_mentions([t for t in tokens if t.text in symbols]) for tokens in spoken]
-    alignment = align([np.array([symbols[m.text] for m in own], int) for own in mentions], rng)
-    support, winners = alignment.votes.max(axis=0), alignment.votes.argmax(axis=0)
-    kept = np.sort(np.argsort(-support, kind="stable")[: min(steps, np.count_nonzero(support))])
-    placed = [
-        {(slot, mention.text): mention for slot, mention in zip(slots, own, strict=True)}
-        for slots, own in zip(alignment.slots, mentions, strict=True)
-    ]
-    return [[video.get((slot, common[winners[slot]])) for video in placed] for slot in kept]
+
+    mentions_by_video = []
+    sequences = []
+    for phrases in phrases_by_video:
+        mentions = _last_mentions([phrase for phrase in phrases if phrase.text in symbols])
+        mentions_by_video.append(mentions)
+        sequences.append(np.array([symbols[mention.text] for mention in mentions], int))
+    alignment = align(sequences, rng)
+
+    script = []
+    for slot in _best_supported_slots(alignment.votes, steps):
+        text = common[alignment.votes[:, slot].argmax()]
+        aligned = zip(mentions_by_video, alignment.slots, strict=True)
+        script.append([_mention_in(slot, text, mentions, slots) for mentions, slots in aligned])
+    return script
 
 
-def _last_mentions(tokens: list[Caption]) -> list[Caption]:
-    last = {token.text: position for position, token in enumerate(tokens)}
-    return [tokens[position] for position in sorted(last.values())]
+def _last_mentions(phrases: list[Caption]) -> list[Caption]:
+    """Each distinct phrase once, where it is last said."""
+    last = {phrase.text: position for position, phrase in enumerate(phrases)}
+    return [phrases[position] for position in sorted(last.values())]
+
+
+def _best_supported_slots(votes: Ints, limit: int) -> Ints:
+    """In order, at most `limit` slots: those whose commonest symbol has the most votes."""
+    support = votes.max(axis=0)
+    count = min(limit, np.count_nonzero(support))
+    strongest_first = np.argsort(-support, kind="stable")
+    return np.sort(strongest_first[:count])
+
+
+def _mention_in(slot: int, text: str, mentions: list[Caption], slots: Ints) -> Caption | None:
+    """A video's mention of `text`, if the alignment put it in `slot`."""
+    for mention, its_slot in zip(mentions, slots, strict=True):
+        if its_slot == slot and mention.text == text:
+            return mention
+    return None

@@ -1,4 +1,4 @@
-"""ASOT (Xu and Gould, CVPR 2024): self-training on temporally consistent optimal transport."""
+"""ASOT's network, and its training on the solutions of the transport problem."""
 
 from functools import partial
 
@@ -10,7 +10,7 @@ from torch.nn.functional import cross_entropy, normalize
 
 from procbench import Discovery, DiscoveryMethod, DiscoveryTask, Epoch, Floats
 from procbench_methods.discovery.asot.transport import Transport
-from procbench_methods.discovery.kmeans import fit_kmeans
+from procbench_methods.shared.clustering import fit_kmeans
 from procbench_methods.shared.networks import Adam, seeded, segment_inputs, to_array
 
 _TEMPERATURE = 0.1
@@ -30,24 +30,28 @@ class ASOT(DiscoveryMethod):
     radius: float = Field(0.04, gt=0, le=1, description="Reach of the smoothing, in video lengths")
     rho: float = Field(0.15, ge=0, description="Weight of the prior that steps come in order")
     train_alpha: float = Field(0.3, ge=0, le=1, description="Weight of smoothness in training")
-    train_lambda: float = Field(0.15, ge=0, description="Pull towards equal steps in training")
+    train_lambda: float = Field(0.15, ge=0, description="Weight of equal steps in training")
     train_epsilon: float = Field(0.07, gt=0, description="Weight of entropy in training")
     final_alpha: float = Field(0.6, ge=0, le=1, description="Weight of smoothness in the answer")
-    final_lambda: float = Field(0.01, ge=0, description="Pull towards equal steps in the answer")
+    final_lambda: float = Field(0.01, ge=0, description="Weight of equal steps in the answer")
     final_epsilon: float = Field(0.04, gt=0, description="Weight of entropy in the answer")
 
     def discover(self, task: DiscoveryTask) -> Discovery:
-        videos, rng = segment_inputs(task.videos, self.dimensions, task.device), task.rng("asot")
+        videos = segment_inputs(task.videos, self.dimensions, task.device)
+        rng = task.rng("asot")
         with seeded(rng):
             network = _Network(videos[0].shape[1], self.hidden, self.width, task.steps)
-        network.to(task.device).place_prototypes(videos, rng)
+        network.to(task.device)
+        network.initialise_prototypes(videos, rng)
         optimiser = Adam(network, self.rate, _WEIGHT_DECAY)
         predict = partial(self._predict, network, videos, task)
         for epoch in range(1, self.epochs + 1):
-            order, losses = rng.permutation(len(videos)), []
+            order = rng.permutation(len(videos))
+            losses = []
             for first in range(0, len(videos), _BATCH_VIDEOS):
                 batch = [videos[index] for index in order[first : first + _BATCH_VIDEOS]]
-                loss = self._loss(network, [_sample(video, self.samples, rng) for video in batch])
+                samples = [_sample(video, self.samples, rng) for video in batch]
+                loss = self._loss(network, samples)
                 loss.backward()
                 optimiser.step()
                 network.normalise_prototypes()
@@ -65,13 +69,18 @@ class ASOT(DiscoveryMethod):
     @torch.no_grad()
     def _predict(self, network: "_Network", videos: list[Tensor], task: DiscoveryTask) -> Discovery:
         transport = Transport(self.radius, self.final_alpha, self.final_lambda, self.final_epsilon)
-        plans = (transport.solve(self._costs(network(video))) for video in videos)
-        pairs = zip(task.videos, plans, strict=True)
-        return Discovery([video.expand(plan.argmax(axis=1)) for video, plan in pairs])
+        labels = []
+        for video, segments in zip(task.videos, videos, strict=True):
+            plan = transport.solve(self._costs(network(segments)))
+            labels.append(video.expand(plan.argmax(axis=1)))
+        return Discovery(labels)
 
     def _costs(self, cosines: Tensor) -> Floats:
+        """Segments x steps: the cosine distance, plus the prior that steps come in order."""
         count, steps = cosines.shape
-        displacement = np.abs(np.arange(count)[:, None] / count - np.arange(steps) / steps)
+        segment_times = np.arange(count) / count
+        step_times = np.arange(steps) / steps
+        displacement = np.abs(segment_times[:, None] - step_times)
         costs: Floats = 1 - to_array(cosines) + self.rho * displacement
         return costs
 
@@ -90,7 +99,7 @@ class _Network(nn.Module):
         return self.embed(segments) @ self.prototypes.T
 
     @torch.no_grad()
-    def place_prototypes(self, videos: list[Tensor], rng: np.random.Generator) -> None:
+    def initialise_prototypes(self, videos: list[Tensor], rng: np.random.Generator) -> None:
         """Start from k-means. With fewer clusters than steps, the other prototypes stay random."""
         points = np.concatenate([to_array(self.embed(video)) for video in videos])
         centres = fit_kmeans(points, len(self.prototypes), rng).cluster_centers_
@@ -107,4 +116,5 @@ def _sample(video: Tensor, samples: int, rng: np.random.Generator) -> Tensor:
     if len(video) <= samples:
         return video
     edges = np.arange(samples + 1) * len(video) // samples
-    return video[torch.from_numpy(rng.integers(edges[:-1], edges[1:]))]
+    drawn = rng.integers(edges[:-1], edges[1:])
+    return video[torch.from_numpy(drawn)]

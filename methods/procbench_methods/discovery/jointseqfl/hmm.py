@@ -10,13 +10,14 @@ from hmmlearn.hmm import GaussianHMM
 
 from procbench import Floats, Ints, Video, cached
 from procbench_methods.discovery.jointseqfl.selection import StateModel
-from procbench_methods.discovery.kmeans import fit_kmeans
+from procbench_methods.shared.arrays import split_by_video, subsample
+from procbench_methods.shared.clustering import fit_kmeans
 from procbench_methods.shared.kernels import kernel
 from procbench_methods.shared.projection import project_segments
 
-_MOST_ITERATIONS = 50
+_MAX_ITERATIONS = 50
 _TOLERANCE = 1e-3  # The gain in log likelihood for each segment at which EM stops.
-_KMEANS_SAMPLE = 20_000
+_MAX_KMEANS_SAMPLE = 20_000
 
 # Without pseudo-counts most transitions end at exactly 0, and a state that holds one segment ends
 # with no variance. The data is standardised, so each state gets one pseudo-segment of variance 1.
@@ -41,8 +42,9 @@ def _fit(
 ) -> dict[str, Any]:
     start = starting_point(project_segments(videos, dimensions), states, rng)
     hmm = start.fit(FastGaussianHMM)
+    emissions = [hmm.log_densities(_moments(video)) for video in start.videos]
     return {
-        "emissions": np.concatenate([hmm.log_densities(_moments(v)) for v in start.videos]),
+        "emissions": np.concatenate(emissions),
         "initial": np.log(hmm.startprob_),
         "transitions": np.log(hmm.transmat_),
         "lengths": start.lengths,
@@ -59,23 +61,27 @@ class StartingPoint:
 
     @property
     def videos(self) -> list[Floats]:
-        return _split(self.segments, self.lengths)
+        return split_by_video(self.segments, self.lengths)
 
-    def fit(self, kind: type[GaussianHMM], iterations: int = _MOST_ITERATIONS) -> GaussianHMM:
+    def fit(self, kind: type[GaussianHMM], iterations: int = _MAX_ITERATIONS) -> GaussianHMM:
         states = len(self.means)
         hmm = kind(states, covariance_type="diag", n_iter=iterations, init_params="", **_PRIORS)
         hmm.monitor_ = _Monitor(_TOLERANCE * len(self.segments), iterations, verbose=False)
         hmm.startprob_ = np.full(states, 1 / states)
         hmm.transmat_ = np.full((states, states), 1 / states)
-        hmm.means_, hmm.covars_ = self.means, np.ones_like(self.means)
+        hmm.means_ = self.means
+        hmm.covars_ = np.ones_like(self.means)
         return hmm.fit(self.segments, self.lengths)
 
 
 def starting_point(videos: list[Floats], states: int, rng: np.random.Generator) -> StartingPoint:
-    segments, lengths = np.concatenate(videos), np.array([len(video) for video in videos])
-    sample = segments[:: -(-len(segments) // _KMEANS_SAMPLE)]
-    means = np.unique(fit_kmeans(sample, states, rng).cluster_centers_, axis=0).astype(float)
-    scale = np.sqrt(sum(np.square(v, dtype=float).sum(axis=0) for v in videos) / len(segments))
+    """Standardise the centred segments, and take the states' first means from k-means."""
+    segments = np.concatenate(videos)
+    lengths = np.array([len(video) for video in videos])
+    kmeans = fit_kmeans(subsample(segments, _MAX_KMEANS_SAMPLE), states, rng)
+    means = np.unique(kmeans.cluster_centers_, axis=0).astype(float)
+    squares = sum(np.square(video, dtype=float).sum(axis=0) for video in videos)
+    scale = np.sqrt(squares / len(segments))
     scale[scale == 0] = 1
     segments /= scale
     return StartingPoint(segments, lengths, means / scale)
@@ -96,25 +102,27 @@ class FastGaussianHMM(GaussianHMM):  # type: ignore[misc]
         """Every parameter is set already, and the priors make short tasks safe."""
 
     def _do_estep(self, segments: Floats, lengths: Ints) -> tuple[dict[str, Any], float]:
-        self.n_features = width = segments.shape[1]
-        stats, log_likelihood = self._initialize_sufficient_statistics(), 0.0
-        for video in _split(segments, lengths):
+        width = segments.shape[1]
+        self.n_features = width
+        stats = self._initialize_sufficient_statistics()
+        log_likelihood = 0.0
+        for video in split_by_video(segments, lengths):
             moments = _moments(video)
             densities = self.log_densities(moments)
             # In hundreds of dimensions the densities underflow, so each row is scaled by its
-            # largest. The floor is far below any transition, and avoids slow subnormal numbers.
+            # largest. The limit is far below any transition, and avoids slow subnormal numbers.
             peaks = densities.max(axis=1, keepdims=True)
             likelihoods = np.exp(np.maximum(densities - peaks, -100))
-            posteriors, moves, total = _forward_backward(
+            posteriors, transition_counts, scaled_log_likelihood = _forward_backward(
                 self.startprob_, self.transmat_, likelihoods
             )
             sums = posteriors.T @ moments
             stats["start"] += posteriors[0]
-            stats["trans"] += moves
+            stats["trans"] += transition_counts
             stats["post"] += posteriors.sum(axis=0)
             stats["obs"] += sums[:, :width]
             stats["obs**2"] += sums[:, width:]
-            log_likelihood += total + peaks.sum()
+            log_likelihood += scaled_log_likelihood + peaks.sum()
         return stats, log_likelihood
 
 
@@ -126,11 +134,8 @@ class _Monitor(ConvergenceMonitor):  # type: ignore[misc]
         self.iter += 1
 
 
-def _split(segments: Floats, lengths: Ints) -> list[Floats]:
-    return np.split(segments, np.cumsum(lengths)[:-1])
-
-
 def _moments(video: Floats) -> Floats:
+    """Each segment's coordinates, followed by their squares."""
     coordinates = video.astype(float)
     return np.hstack([coordinates, coordinates**2])
 
@@ -139,19 +144,23 @@ def _moments(video: Floats) -> Floats:
 def _forward_backward(
     initial: Floats, transitions: Floats, likelihoods: Floats
 ) -> tuple[Floats, Floats, float]:
-    """Rabiner's scaled recursions: state posteriors, expected moves and the log likelihood."""
+    """Rabiner's scaled recursions: state posteriors, expected transitions, log likelihood."""
     length, states = likelihoods.shape
-    forward, scales = np.empty((length, states)), np.empty(length)
-    expected = initial.copy()
+    forward = np.empty((length, states))
+    scales = np.empty(length)
+    predicted = initial.copy()  # The distribution of the state, before its segment is observed.
     for time in range(length):
-        scales[time] = np.dot(expected, likelihoods[time])
+        scales[time] = np.dot(predicted, likelihoods[time])
         for state in range(states):
-            forward[time, state] = expected[state] * likelihoods[time, state] / scales[time]
-        np.dot(forward[time], transitions, expected)
-    backward, arrivals = np.ones((length, states)), np.empty((length, states))
+            forward[time, state] = predicted[state] * likelihoods[time, state] / scales[time]
+        np.dot(forward[time], transitions, predicted)  # The third argument takes the result.
+
+    backward = np.ones((length, states))
+    arrivals = np.empty((length, states))  # The backward messages, with the segment's own emission.
     for time in range(length - 1, 0, -1):
         for state in range(states):
             arrivals[time, state] = backward[time, state] * likelihoods[time, state] / scales[time]
         np.dot(transitions, arrivals[time], backward[time - 1])
-    moves = transitions * np.dot(forward[:-1].T, arrivals[1:])
-    return forward * backward, moves, np.log(scales).sum()
+
+    transition_counts = transitions * np.dot(forward[:-1].T, arrivals[1:])
+    return forward * backward, transition_counts, np.log(scales).sum()

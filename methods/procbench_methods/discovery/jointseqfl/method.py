@@ -29,7 +29,8 @@ class _Summariser(DiscoveryMethod):
 
     def discover(self, task: DiscoveryTask) -> Discovery:
         model = fit_state_model(task.videos, self.dimensions, self.states, task.rng("hmm"))
-        paths = self.summarise(model, self.budget or max(15, task.steps + 3))
+        budget = max(15, task.steps + 3) if self.budget is None else self.budget
+        paths = self.summarise(model, budget)
         votes = align([visits(path) for path in paths], task.rng("alignment")).votes
         if self.vote == "slots":
             procedure = vote_on_slots(votes, task.steps)

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from procbench import Floats, Ints, cached
+from procbench_methods.shared.arrays import split_by_video
 from procbench_methods.shared.kernels import kernel
 
 
@@ -17,25 +18,27 @@ class StateModel:
     """Segments x states, one video after another."""
     initial: Floats
     transitions: Floats
-    """From x to."""
+    """States x states: from the row's state to the column's."""
     lengths: Ints
     """The number of segments in each video."""
 
     def each_video(self) -> list[Self]:
-        parts = np.split(self.emissions, np.cumsum(self.lengths)[:-1])
+        parts = split_by_video(self.emissions, self.lengths)
         return [replace(self, emissions=part, lengths=np.array([len(part)])) for part in parts]
 
 
 def represent(model: StateModel, budget: int, beta: float, *, jointly: bool) -> list[Ints]:
     """For each video, the state of each segment, among those selected for all videos or for it."""
     paths = cached(_represent, model, budget, beta, jointly)["paths"]
-    return np.split(paths, np.cumsum(model.lengths)[:-1])
+    return split_by_video(paths, model.lengths)
 
 
 def _represent(model: StateModel, budget: int, beta: float, jointly: bool) -> dict[str, Ints]:
+    groups = [model] if jointly else model.each_video()
     paths = []
-    for part in [model] if jointly else model.each_video():
-        paths += assign(part, select_states(part, budget, beta), beta)
+    for group in groups:
+        states = select_states(group, budget, beta)
+        paths += assign(group, states, beta)
     return {"paths": np.concatenate(paths)}
 
 
@@ -45,34 +48,40 @@ def select_states(model: StateModel, budget: int, beta: float) -> list[int]:
     Log transitions are at most 0, so the objective without them bounds it from above. Candidates
     are tried by falling bound, and most never need their dynamic program.
     """
-    # A constant for each segment changes no choice, and keeps an outlier from drowning the sums.
+    # A constant for each segment changes no choice, and keeps an outlier out of the sums.
     emissions = model.emissions - model.emissions.max(axis=1, keepdims=True)
-    initial, transitions = beta * model.initial, beta * model.transitions
+    initial = beta * model.initial
+    transitions = beta * model.transitions
     weights = np.repeat(1 / model.lengths, model.lengths)
-    covered = np.full(len(emissions), -np.inf)
+    best_emissions = np.full(len(emissions), -np.inf)  # For each segment, among the chosen states.
     chosen: list[int] = []
     objective = -np.inf
     while len(chosen) < budget:
-        bounds = _bounds(emissions, covered, weights) * (1 - 1e-9)  # Room for rounding.
+        bounds = _upper_bounds(emissions, best_emissions, weights)
+        bounds *= 1 - 1e-9  # They are at most 0, so this leaves room for rounding.
         winner = -1
         for state in np.argsort(-bounds, kind="stable").tolist():
             if bounds[state] < objective:
                 break
-            if state not in chosen:
-                states = np.array([*chosen, state])
-                value = _objective(emissions, initial, transitions, model.lengths, states)
-                if value > objective or (value == objective and state < winner):
-                    objective, winner = value, state
-        if winner < 0:
+            if state in chosen:
+                continue
+            states = np.array([*chosen, state])
+            value = _objective(emissions, initial, transitions, model.lengths, states)
+            wins_tie = value == objective and state < winner
+            if value > objective or wins_tie:
+                objective = value
+                winner = state
+        if winner < 0:  # No state raises the objective.
             break
         chosen.append(winner)
-        np.maximum(covered, emissions[:, winner], out=covered)
+        np.maximum(best_emissions, emissions[:, winner], out=best_emissions)
     return chosen
 
 
 def assign(model: StateModel, states: list[int], beta: float) -> list[Ints]:
     """For each video, the best sequence of the given states, one for each segment."""
-    initial, transitions = beta * model.initial, beta * model.transitions
+    initial = beta * model.initial
+    transitions = beta * model.transitions
     return [
         _viterbi(video.emissions, initial, transitions, np.array(states))
         for video in model.each_video()
@@ -80,19 +89,20 @@ def assign(model: StateModel, states: list[int], beta: float) -> list[Ints]:
 
 
 @kernel
-def _higher(one: float, other: float) -> float:
-    """One instruction, unlike `max`, which looks for NaN."""
+def _fast_max(one: float, other: float) -> float:
+    """One instruction, unlike `max`, which checks for NaN."""
     return one if one > other else other
 
 
 @kernel
-def _bounds(emissions: Floats, covered: Floats, weights: Floats) -> Floats:
+def _upper_bounds(emissions: Floats, best_emissions: Floats, weights: Floats) -> Floats:
     """For each state, the encoding potential after adding it."""
     bounds = np.zeros(emissions.shape[1])
     for segment in range(len(emissions)):
-        weight, floor = weights[segment], covered[segment]
+        weight = weights[segment]
+        best_so_far = best_emissions[segment]
         for state in range(len(bounds)):
-            bounds[state] += weight * _higher(emissions[segment, state], floor)
+            bounds[state] += weight * _fast_max(emissions[segment, state], best_so_far)
     return bounds
 
 
@@ -101,48 +111,60 @@ def _objective(
     emissions: Floats, initial: Floats, transitions: Floats, lengths: Ints, states: Ints
 ) -> float:
     """Equation 11: each video's best score, divided by its length."""
-    total, start = 0.0, 0
+    total = 0.0
+    start = 0
     for length in lengths:
-        scores = _lattice(emissions[start : start + length], initial, transitions, states)
+        scores = _viterbi_scores(emissions[start : start + length], initial, transitions, states)
         total += scores[-1].max() / length
         start += length
     return total
 
 
 @kernel
-def _lattice(emissions: Floats, initial: Floats, transitions: Floats, states: Ints) -> Floats:
+def _viterbi_scores(
+    emissions: Floats, initial: Floats, transitions: Floats, states: Ints
+) -> Floats:
     """Equation 12: the score of the best sequence that ends at each segment in each state."""
     count = len(states)
-    moves = np.empty((count, count))
+    chosen_transitions = np.empty((count, count))
     scores = np.full((len(emissions), count), -np.inf)
     for source in range(count):
         scores[0, source] = initial[states[source]] + emissions[0, states[source]]
         for target in range(count):
-            moves[source, target] = transitions[states[source], states[target]]
-    # A state further behind the leader than any move can make up precedes nothing.
-    reach, leader = moves.max() - moves.min(), scores[0].max()
+            chosen_transitions[source, target] = transitions[states[source], states[target]]
+
+    # An exact beam: a state further below the best than any transition can make up is on no best
+    # sequence.
+    beam = chosen_transitions.max() - chosen_transitions.min()
+    best = scores[0].max()
     for time in range(1, len(emissions)):
-        now = scores[time]
+        current = scores[time]
         for source in range(count):
             score = scores[time - 1, source]
-            if score >= leader - reach:
+            if score >= best - beam:
                 for target in range(count):
-                    now[target] = _higher(now[target], score + moves[source, target])
-        leader = -np.inf
+                    candidate = score + chosen_transitions[source, target]
+                    current[target] = _fast_max(current[target], candidate)
+        best = -np.inf
         for target in range(count):
-            now[target] += emissions[time, states[target]]
-            leader = _higher(leader, now[target])
+            current[target] += emissions[time, states[target]]
+            best = _fast_max(best, current[target])
     return scores
 
 
 @kernel
 def _viterbi(emissions: Floats, initial: Floats, transitions: Floats, states: Ints) -> Ints:
-    scores = _lattice(emissions, initial, transitions, states)
+    """The best sequence of `states`, traced back from the last segment."""
+    scores = _viterbi_scores(emissions, initial, transitions, states)
     path = np.empty(len(emissions), np.int64)
-    for time in range(len(path) - 1, -1, -1):
+    last = len(path) - 1
+    for time in range(last, -1, -1):
         best = -np.inf
         for index, state in enumerate(states):
-            onward = transitions[state, path[time + 1]] if time + 1 < len(path) else 0.0
-            if index == 0 or scores[time, index] + onward > best:
-                best, path[time] = scores[time, index] + onward, state
+            score = scores[time, index]
+            if time < last:
+                score += transitions[state, path[time + 1]]
+            if index == 0 or score > best:
+                best = score
+                path[time] = state
     return path

@@ -1,4 +1,4 @@
-"""What each step looks like: a discriminative embedding, and Gaussian mixtures within it."""
+"""The appearance of each step: a discriminative embedding, and Gaussian mixtures within it."""
 
 import warnings
 
@@ -12,14 +12,18 @@ _UPDATES = 200
 _BATCH = 200
 _RATE = 0.1
 _DECAY = 1e-3
-_MIXTURE_SAMPLE = 5000
+_MAX_MIXTURE_SAMPLE = 5000
 
 
 def ranking_gradient(weights: Floats, features: Floats, labels: Ints) -> Floats:
-    """Of the mean hinge loss that wants a segment's own step to outscore every other by 1."""
-    scores, every = features @ weights, np.arange(len(labels))
-    violations = (scores - scores[every, labels, None] + 1 > 0).astype(features.dtype)
-    violations[every, labels] -= violations.sum(axis=1)
+    """The gradient of the mean hinge loss, by which a segment's own step should lead by 1."""
+    rows = np.arange(len(labels))
+    scores = features @ weights
+    own_scores = scores[rows, labels]
+    within_margin = scores - own_scores[:, None] + 1 > 0
+    # Each other step within the margin counts +1 for itself and -1 for the segment's own.
+    violations = within_margin.astype(features.dtype)
+    violations[rows, labels] -= violations.sum(axis=1)
     return features.T @ violations / len(labels)
 
 
@@ -27,21 +31,26 @@ def embed(features: Floats, labels: Ints, steps: int, rng: np.random.Generator) 
     """Each segment's score for each step, from a linear map trained on those that have a step."""
     weights = np.zeros((features.shape[1], steps), features.dtype)
     labelled = np.flatnonzero(labels >= 0)
-    if len(labelled):
+    if len(labelled) > 0:
         for update, batch in enumerate(rng.choice(labelled, (_UPDATES, _BATCH))):
             gradient = ranking_gradient(weights, features[batch], labels[batch]) + _DECAY * weights
-            weights -= _RATE * (1 - update / _UPDATES) * gradient
+            rate = _RATE * (1 - update / _UPDATES)
+            weights -= rate * gradient
     return features @ weights
 
 
 def mixture_log_likelihood(
     embedded: Floats, members: Ints, components: int, rng: np.random.Generator
 ) -> Floats:
-    """Of every segment, under a mixture of the members, or of all if there are too few."""
-    members = members if len(members) >= 2 * components else np.arange(len(embedded))
+    """Every segment's log likelihood under a Gaussian mixture fitted to `members`.
+
+    With too few members, the mixture is fitted to all segments.
+    """
+    if len(members) < 2 * components:
+        members = np.arange(len(embedded))
     if len(members) < 2:
         return np.zeros(len(embedded))
-    sample = embedded[rng.permutation(members)[:_MIXTURE_SAMPLE]].astype(float)
+    sample = embedded[rng.permutation(members)[:_MAX_MIXTURE_SAMPLE]].astype(float)
     mixture = GaussianMixture(
         min(components, len(sample)),
         covariance_type="diag",

@@ -9,7 +9,7 @@ import numpy as np
 from procbench import Floats, Ints
 from procbench_methods.shared.kernels import kernel
 
-_DIRICHLET = 0.1
+_DIRICHLET_PRIOR = 0.1
 
 
 @kernel
@@ -32,26 +32,31 @@ def sample_lengths(
 
     Changes `lengths`, and `totals`, their sum over all videos. `draws` is n x 2, uniform in [0, 1).
     """
+    segments = len(cumulative) - 1
     scores = np.empty(len(order))
     for draw in range(len(draws)):
-        taken, label = 0, int(draws[draw, 0] * (len(cumulative) - 1))
-        while label >= lengths[taken]:
-            label -= lengths[taken]
-            taken += 1
-        lengths[taken] -= 1
-        totals[taken] -= 1
+        # Find the step that holds a uniformly drawn label.
+        label = int(draws[draw, 0] * segments)
+        removed = 0
+        while label >= lengths[removed]:
+            label -= lengths[removed]
+            removed += 1
+        lengths[removed] -= 1
+        totals[removed] -= 1
+
         # Lengthening the next block instead of this one changes the step of a single segment.
-        end, score = 0, 0.0
+        end = 0
+        score = 0.0
         for position, step in enumerate(order):
-            if position:
+            if position > 0:
                 previous = order[position - 1]
                 score -= cumulative[end + 1, previous] - cumulative[end, previous]
                 score += cumulative[end + 1, step] - cumulative[end, step]
-            scores[step] = score + np.log(totals[step] + _DIRICHLET)
+            scores[step] = score + np.log(totals[step] + _DIRICHLET_PRIOR)
             end += lengths[step]
-        given = _choose(scores, draws[draw, 1])
-        lengths[given] += 1
-        totals[given] += 1
+        added = _sample_softmax(scores, draws[draw, 1])
+        lengths[added] += 1
+        totals[added] += 1
 
 
 @kernel
@@ -64,18 +69,20 @@ def sample_inversions(
         scores = np.empty(steps - step)
         for count in range(len(scores)):
             inversions[step] = count
-            score, start = -dispersions[step] * count, 0
+            score = -dispersions[step] * count
+            start = 0
             for block in to_order(inversions):
                 score += cumulative[start + lengths[block], block] - cumulative[start, block]
                 start += lengths[block]
             scores[count] = score
-        inversions[step] = _choose(scores, draws[step])
+        inversions[step] = _sample_softmax(scores, draws[step])
 
 
 @kernel
-def _choose(scores: Floats, draw: float) -> int:
+def _sample_softmax(scores: Floats, draw: float) -> int:
     """An index with probability proportional to exp(score). Overwrites the scores."""
-    peak, total = scores.max(), 0.0
+    peak = scores.max()
+    total = 0.0
     for index in range(len(scores)):
         total += np.exp(scores[index] - peak)
         scores[index] = total

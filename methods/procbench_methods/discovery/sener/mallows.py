@@ -10,11 +10,11 @@ from procbench import Floats, Ints
 
 _PRIOR_DISPERSION = 1.0
 _PRIOR_STRENGTH = 0.1
-_MOST_DISPERSION = 50.0
+_MAX_DISPERSION = 50.0
 
 
 def log_probabilities(dispersion: float, choices: int) -> Floats:
-    """Of the inversion counts 0 to choices - 1."""
+    """The log probabilities of the inversion counts 0 to choices - 1."""
     energies = -dispersion * np.arange(choices)
     normalised: Floats = energies - np.log(np.exp(energies).sum())
     return normalised
@@ -31,18 +31,21 @@ def sample_dispersions(inversions: Ints, current: Floats, rng: np.random.Generat
     for step in range(steps - 1):  # The last step has no later one to be inverted with.
         choices = steps - step
         # The conjugate prior is a fraction of a video that has the prior's expected counts.
-        seen = np.bincount(inversions[:, step], minlength=choices)
-        counts = seen + _PRIOR_STRENGTH * np.exp(log_probabilities(_PRIOR_DISPERSION, choices))
-        drawn[step] = _slice_sample(counts, current[step], rng)
+        prior = _PRIOR_STRENGTH * np.exp(log_probabilities(_PRIOR_DISPERSION, choices))
+        observed = np.bincount(inversions[:, step], minlength=choices)
+        drawn[step] = _slice_sample(observed + prior, current[step], rng)
     return drawn
 
 
 def _slice_sample(counts: Floats, current: float, rng: np.random.Generator) -> float:
     """One step of Neal's slice sampler, shrinking from the whole range."""
     level = counts @ log_probabilities(current, len(counts)) - rng.exponential()
-    low, high = 0.0, _MOST_DISPERSION
+    low, high = 0.0, _MAX_DISPERSION
     while True:
         proposal = rng.uniform(low, high)
         if counts @ log_probabilities(proposal, len(counts)) >= level:
             return proposal
-        low, high = (proposal, high) if proposal < current else (low, proposal)
+        if proposal < current:
+            low = proposal
+        else:
+            high = proposal
