@@ -1,6 +1,5 @@
 """The completion methods as a whole, and the suites of their paper."""
 
-import copy
 import json
 import subprocess
 import sys
@@ -26,7 +25,7 @@ from procbench_methods.completion import autoencoder
 from procbench_methods.completion.baselines import FeaturesFL, UniformRandom, UniformSpaced
 from procbench_methods.completion.dpplstm import DppLSTM
 from procbench_methods.completion.sps import SpsFL, SpsLC, UnsupFL, UnsupLC
-from procbench_methods.shared.networks import Adam, seeded
+from procbench_methods.shared.networks import seeded
 from tests.methods.planted import act_out
 
 SMALL = {"width": 16, "pretrain_epochs": 3, "batch_size": 32}
@@ -196,22 +195,6 @@ def test_a_short_last_segment_repeats_its_rows():
     video = Video.from_features("a", np.arange(10)[:, None], segment_rows=4)
     segments = autoencoder.SegmentReader([video], None).read(video)
     assert segments[..., 0].T.tolist() == [[0, 1, 2, 3], [4, 5, 6, 7], [8, 8, 9, 9]]
-
-
-def test_adam_equals_torchs_class():
-    with seeded(np.random.default_rng(0)):
-        ours, inputs = torch.nn.Linear(3, 2), torch.randn(5, 3)
-    theirs = copy.deepcopy(ours)
-    optimisers = (
-        Adam(ours, 0.1, 0.01),
-        torch.optim.Adam(theirs.parameters(), 0.1, weight_decay=0.01),
-    )
-    for _ in range(4):
-        theirs.zero_grad()
-        for network, optimiser in zip((ours, theirs), optimisers, strict=True):
-            network(inputs).square().sum().backward()
-            optimiser.step()
-    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
 
 
 @pytest.mark.parametrize("method", [SpsLC(rate=1e38, **SMALL), DppLSTM(rate=1e38)], ids=name_of)

@@ -10,7 +10,7 @@ from torch.nn.functional import mse_loss
 
 from procbench import CompletionTask, Epoch, Floats, Video, cached
 from procbench_methods.shared.networks import (
-    Adam,
+    adam,
     export_weights,
     load_weights,
     mixed_precision,
@@ -139,7 +139,7 @@ def train(
     network: Autoencoder, segments: Tensor, settings: Pretraining, rng: np.random.Generator
 ) -> Iterator[float]:
     """Minimise the reconstruction error, and yield its mean over each epoch."""
-    optimiser = Adam(network, settings.rate)
+    optimiser = adam(network, settings.rate)
     count = segments.shape[1]
     precision = mixed_precision(segments.device)
     for _ in range(settings.epochs):
@@ -149,5 +149,6 @@ def train(
                 _, loss = network(segments.index_select(1, batch))
             loss.backward()
             optimiser.step()
+            optimiser.zero_grad()
             total += loss.detach() * len(batch)
         yield float(total) / count

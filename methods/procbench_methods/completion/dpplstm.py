@@ -12,7 +12,7 @@ from torch.nn.functional import mse_loss
 from procbench import Completion, CompletionMethod, CompletionTask, Epoch, Floats
 from procbench_methods.completion.selection.assignment import assign_nearest
 from procbench_methods.completion.selection.greedy import select
-from procbench_methods.shared.networks import Adam, seeded, segment_inputs, to_array
+from procbench_methods.shared.networks import adam, seeded, segment_inputs, to_array
 
 # Added to the kernel's diagonal, so that a set of dependent segments is unlikely, not impossible.
 _JITTER = 1e-8
@@ -36,7 +36,7 @@ class DppLSTM(CompletionMethod):
         rng = task.rng("dpplstm")
         with seeded(rng):
             network = _Network(train[0].shape[1], self.width).to(task.device)
-        optimiser = Adam(network, self.rate)
+        optimiser = adam(network, self.rate)
         predict = partial(_predict, network, test, task)
         epochs_by_stage = {"quality": self.quality_epochs, "likelihood": self.epochs}
         for stage, epochs in epochs_by_stage.items():
@@ -50,6 +50,7 @@ class DppLSTM(CompletionMethod):
                         loss = loss - log_likelihood(quality[:, None] * phi, seen)
                     loss.backward()
                     optimiser.step()
+                    optimiser.zero_grad()
                     total += loss.item()
                 task.report(Epoch(stage, epoch, epochs, total / len(train), predict))
         return predict()

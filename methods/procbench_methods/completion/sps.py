@@ -27,7 +27,7 @@ from procbench_methods.completion.autoencoder import Autoencoder, Pretraining, p
 from procbench_methods.completion.selection.assignment import assign_nearest
 from procbench_methods.completion.selection.costs import FacilityLocation, LinearCoding
 from procbench_methods.completion.selection.greedy import Cost, Dissimilarity, select
-from procbench_methods.shared.networks import Adam, to_array
+from procbench_methods.shared.networks import adam, to_array
 
 
 class _Unsup(CompletionMethod):
@@ -152,7 +152,7 @@ class _Sps(_Unsup):
         predict: Callable[[], list[Completion]],
     ) -> None:
         inputs = [read(summary.video) for summary in task.train]
-        optimiser = Adam(network, self.rate)
+        optimiser = adam(network, self.rate)
         rng = task.rng("fine-tuning")
         task.report(Epoch("fine-tuning", 0, self.epochs, predict=predict))
         for epoch in range(1, self.epochs + 1):
@@ -163,6 +163,7 @@ class _Sps(_Unsup):
                     loss.backward()
                     total += loss.item()
                 optimiser.step()
+                optimiser.zero_grad()
             task.report(Epoch("fine-tuning", epoch, self.epochs, total / len(inputs), predict))
 
     def _loss(self, network: Autoencoder, segments: Tensor, summary: PartialSummary) -> Tensor:

@@ -11,7 +11,7 @@ from procbench import BACKGROUND, Discovery, DiscoveryMethod, DiscoveryTask, Epo
 from procbench_methods.shared.arrays import split_by_video, to_row_labels
 from procbench_methods.shared.clustering import fit_kmeans
 from procbench_methods.shared.networks import (
-    Adam,
+    adam,
     seeded,
     segment_inputs,
     shuffled_batches,
@@ -60,7 +60,7 @@ class CTE(DiscoveryMethod):
                 nn.Linear(segments.shape[1], 2 * width), nn.Sigmoid(), nn.Linear(2 * width, width)
             )
             network = nn.Sequential(embed, nn.Sigmoid(), nn.Linear(width, 1)).to(task.device)
-        optimiser = Adam(network, self.rate)
+        optimiser = adam(network, self.rate)
         targets = torch.from_numpy(times).to(task.device)
         for epoch in range(1, self.epochs + 1):
             total = segments.new_zeros(())
@@ -69,6 +69,7 @@ class CTE(DiscoveryMethod):
                 loss = mse_loss(predicted, targets[batch])
                 loss.backward()
                 optimiser.step()
+                optimiser.zero_grad()
                 total += loss.detach() * len(batch)
             task.report(Epoch("embedding", epoch, self.epochs, float(total) / len(times)))
         with torch.no_grad():

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.optim.adam import adam
 
 from procbench import Floats, InputError, Video
 from procbench_methods.shared.projection import fit_projection
@@ -23,42 +22,9 @@ def seeded(rng: np.random.Generator) -> Iterator[None]:
         yield
 
 
-class Adam:
-    """The update of `torch.optim.Adam`, whose class spends two seconds importing the compiler."""
-
-    def __init__(self, network: nn.Module, rate: float, decay: float = 0.0) -> None:
-        self.rate, self.decay = rate, decay
-        self.state = [
-            (weight, torch.zeros_like(weight), torch.zeros_like(weight), weight.new_zeros(()))
-            for weight in network.parameters()
-        ]
-
-    @torch.no_grad()
-    def step(self) -> None:
-        """Apply the gradients gathered since the last step, and clear them."""
-        used = [(weight, weight.grad, *rest) for weight, *rest in self.state]
-        used = [row for row in used if row[1] is not None]
-        if not used:
-            return
-        weights, gradients, means, squares, counts = map(list, zip(*used, strict=True))
-        adam(
-            weights,
-            gradients,
-            means,
-            squares,
-            [],
-            counts,
-            fused=True,
-            amsgrad=False,
-            beta1=0.9,
-            beta2=0.999,
-            lr=self.rate,
-            weight_decay=self.decay,
-            eps=1e-8,
-            maximize=False,
-        )
-        for weight in weights:
-            weight.grad = None
+def adam(network: nn.Module, rate: float, weight_decay: float = 0.0) -> torch.optim.Adam:
+    """Adam with the fused update, which takes all weights in one call."""
+    return torch.optim.Adam(network.parameters(), rate, weight_decay=weight_decay, fused=True)
 
 
 def to_array(tensor: Tensor) -> Floats:

@@ -11,7 +11,7 @@ from torch.nn.functional import cross_entropy, normalize
 from procbench import Discovery, DiscoveryMethod, DiscoveryTask, Epoch, Floats
 from procbench_methods.discovery.asot.transport import Transport
 from procbench_methods.shared.clustering import fit_kmeans
-from procbench_methods.shared.networks import Adam, seeded, segment_inputs, to_array
+from procbench_methods.shared.networks import adam, seeded, segment_inputs, to_array
 
 _TEMPERATURE = 0.1
 _BATCH_VIDEOS = 2
@@ -43,7 +43,7 @@ class ASOT(DiscoveryMethod):
             network = _Network(videos[0].shape[1], self.hidden, self.width, task.steps)
         network.to(task.device)
         network.initialise_prototypes(videos, rng)
-        optimiser = Adam(network, self.rate, _WEIGHT_DECAY)
+        optimiser = adam(network, self.rate, _WEIGHT_DECAY)
         predict = partial(self._predict, network, videos, task)
         for epoch in range(1, self.epochs + 1):
             order = rng.permutation(len(videos))
@@ -54,6 +54,7 @@ class ASOT(DiscoveryMethod):
                 loss = self._loss(network, samples)
                 loss.backward()
                 optimiser.step()
+                optimiser.zero_grad()
                 network.normalise_prototypes()
                 losses.append(loss.item())
             task.report(Epoch("self-training", epoch, self.epochs, float(np.mean(losses)), predict))
