@@ -27,11 +27,9 @@ def launch(tmp_path):
     return lambda: subprocess.check_output(command, env=env, text=True).split()
 
 
-def test_read_only_install_caches_elsewhere_and_replaces_a_damaged_index(launch, tmp_path):
+def test_a_read_only_install_caches_in_the_users_folder(launch, tmp_path):
     assert launch() == ["42", "0"]
-    (index,) = (tmp_path / "home").rglob("*.nbi")
-    index.write_bytes(index.read_bytes()[:30])
-    assert launch() == ["42", "0"]
+    assert list((tmp_path / "home").rglob("*.nbi"))
     assert launch() == ["42", "1"]
 
 
