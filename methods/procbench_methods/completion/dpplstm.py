@@ -93,9 +93,7 @@ def log_likelihood(factor: Tensor, subset: list[int]) -> Tensor:
 def _log_det(gram: Tensor, diagonal: float) -> Tensor:
     """log det(gram + diagonal * I)."""
     identity = torch.eye(len(gram), dtype=gram.dtype, device=gram.device)
-    lower, _ = torch.linalg.cholesky_ex(gram + diagonal * identity)
-    log_det: Tensor = 2 * lower.diagonal().log().sum()
-    return log_det
+    return torch.logdet(gram + diagonal * identity)
 
 
 class LogDeterminant:

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from pydantic import Field
+from scipy.stats import Covariance, multivariate_normal
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
@@ -86,15 +87,15 @@ def _ordered_by_time(clusters: Ints, times: Floats) -> Ints:
 
 
 def _log_densities(points: Floats, clusters: Ints) -> Floats:
-    """Points x clusters, under a full Gaussian for each cluster, up to a constant."""
+    """Points x clusters, under a full Gaussian for each cluster."""
+    points = points.astype(np.float64)
     scores = np.empty((len(points), clusters.max() + 1))
-    for index in range(scores.shape[1]):
-        centred = points - points[clusters == index].mean(axis=0, dtype=np.float64)
-        members = centred[clusters == index]
-        variances, axes = np.linalg.eigh(members.T @ members / len(members))
-        variances = variances.clip(min=0) + _ADDED_VARIANCE
-        distances = np.square(centred @ axes) @ (1 / variances)
-        scores[:, index] = -(distances + np.log(variances).sum()) / 2
+    for cluster in range(scores.shape[1]):
+        members = points[clusters == cluster]
+        covariance = np.cov(members.T, bias=True) + _ADDED_VARIANCE * np.eye(points.shape[1])
+        # Given the matrix itself, scipy would refuse one whose variances lie far apart.
+        factored = Covariance.from_cholesky(np.linalg.cholesky(covariance))
+        scores[:, cluster] = multivariate_normal.logpdf(points, members.mean(axis=0), factored)
     return scores
 
 

@@ -5,6 +5,7 @@ counts are independent, and each falls off exponentially at its step's own rate,
 """
 
 import numpy as np
+from scipy.special import log_softmax
 
 from procbench import Floats, Ints
 
@@ -15,9 +16,8 @@ _MAX_DISPERSION = 50.0
 
 def log_probabilities(dispersion: float, choices: int) -> Floats:
     """The log probabilities of the inversion counts 0 to choices - 1."""
-    energies = -dispersion * np.arange(choices)
-    normalised: Floats = energies - np.log(np.exp(energies).sum())
-    return normalised
+    logs: Floats = log_softmax(-dispersion * np.arange(choices))
+    return logs
 
 
 def prior_dispersions(steps: int) -> Floats:
