@@ -87,7 +87,7 @@ def test_matching_favours_the_directions_that_videos_share():
 def test_components_span_the_leading_directions():
     rng = np.random.default_rng(0)
     points = rng.normal(size=(200, 50)) * np.r_[10, 10, 10, np.ones(47)]
-    basis = embedding.principal_components(points.astype(np.float32), 3, rng)
+    basis = embedding._principal_components(points.astype(np.float32), 3, rng)
     assert np.linalg.norm(basis[:3], axis=1).min() > 0.99
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from pydantic import BaseModel, Field
+from sklearn.utils.extmath import randomized_svd
 
 from procbench import Floats
 from procbench_methods.keystep.matching import shared_directions
@@ -12,7 +13,6 @@ from procbench_methods.keystep.pooling import PooledVideo
 from procbench_methods.keystep.vectors import normalise, smooth, whitening_matrix
 
 _MAX_SAMPLED_PIECES = 8192  # Held at their full width, to estimate the principal components.
-_POWER_ROUNDS = 2
 
 
 class Embedding(BaseModel):
@@ -29,7 +29,7 @@ class Embedding(BaseModel):
         training_pieces = sum(video.pieces for video in videos[:training_count])
         stride = math.ceil(training_pieces / _MAX_SAMPLED_PIECES)
         sampled = {index: videos[index].read() for index in range(0, training_count, stride)}
-        basis = principal_components(np.concatenate(list(sampled.values())), self.dimensions, rng)
+        basis = _principal_components(np.concatenate(list(sampled.values())), self.dimensions, rng)
 
         embedded = []
         for index, video in enumerate(videos):
@@ -47,15 +47,16 @@ class Embedding(BaseModel):
         return [normalise(points @ projection) for points in embedded]
 
 
-def principal_components(points: Floats, dimensions: int, rng: np.random.Generator) -> Floats:
-    """An orthonormal basis near the leading components of centred points, by power iteration.
+def _principal_components(points: Floats, dimensions: int, rng: np.random.Generator) -> Floats:
+    """Width x at most `dimensions`: the leading components of centred points.
 
-    The exact ones, which other methods share, would take longer than the rest of the method.
+    The projection that other methods share won't do: it is fitted to segments as they are, and
+    these pieces are centred and scaled video by video.
     """
     width = points.shape[1]
     if width <= dimensions:
         return np.eye(width, dtype=np.float32)
-    basis: Floats = rng.standard_normal((width, dimensions), np.float32)
-    for _ in range(_POWER_ROUNDS):
-        basis = np.linalg.qr(points.T @ (points @ basis))[0]
+    seed = int(rng.integers(2**31))
+    _, _, components = randomized_svd(points, dimensions, random_state=seed)
+    basis: Floats = components.T
     return basis
