@@ -62,9 +62,9 @@ def _clip_outliers(points: Floats) -> Floats:
     """Centre on the inliers. Scale so that they are shorter than 1, and outliers have length 1."""
     distances = np.linalg.norm(points - points.mean(axis=0), axis=1)
     inliers = distances <= _OUTLIER_LENGTH * np.median(distances)
-    points = points - points[inliers].mean(axis=0)
-    lengths = np.linalg.norm(points, axis=1, keepdims=True)
+    centred: Floats = points - points[inliers].mean(axis=0)
+    lengths = np.linalg.norm(centred, axis=1, keepdims=True)
     if lengths.any():
         limit = _OUTLIER_LENGTH * np.median(lengths[lengths > 0])
-        points /= np.maximum(lengths, limit)
-    return points
+        centred /= np.maximum(lengths, limit)
+    return centred

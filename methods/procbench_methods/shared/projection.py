@@ -51,7 +51,7 @@ def _fit(videos: Sequence[Video], dimensions: int) -> dict[str, Floats]:
     mean, variances, directions = _decompose(_sampled_blocks(videos))
     # Anything smaller is float32 rounding, which later scaling would turn into a signal.
     noise = 1e-13 * (variances[0] + mean @ mean)
-    count = min(dimensions, np.count_nonzero(variances > noise))
+    count = min(dimensions, int(np.count_nonzero(variances > noise)))
     components = directions[:, :count] if count > 0 else np.zeros((len(mean), 1))
     # A direction's sign differs between LAPACK builds, so make its largest entry positive.
     largest_rows = np.abs(components).argmax(axis=0)
