@@ -19,8 +19,8 @@ from procbench import (
     PartialSummary,
     Task,
     Video,
-    executors,
 )
+from procbench.execution import executors
 from procbench_methods.completion import autoencoder
 from procbench_methods.completion.baselines import FeaturesFL, UniformRandom, UniformSpaced
 from procbench_methods.completion.dpplstm import DppLSTM
