@@ -32,7 +32,7 @@ def measure() -> Iterator[Line]:
     task = procbench.Task(lazy.name, videos, lazy.truth, lazy.steps)
 
     rng = derive_rng(task.name, 0, "hmm")
-    model = fit_state_model(videos, DIMENSIONS, STATES, rng)
+    model = fit_state_model(videos, DIMENSIONS, STATES, rng).model
     start = starting_point(project_segments(videos, DIMENSIONS), STATES, rng)
     ours, fast = best_of(3, lambda: start.fit(FastGaussianHMM))
     plain_fit, plain = best_of(1, lambda: start.fit(GaussianHMM))

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from hmmlearn.hmm import GaussianHMM
 
-from procbench import BACKGROUND, Video, metrics
+import procbench
+from procbench import BACKGROUND, Dataset, Task, Video, metrics
 from procbench_methods.discovery.baselines import Uniform
 from procbench_methods.discovery.jointseqfl import hmm, selection
 from procbench_methods.discovery.jointseqfl.method import FL, JointSeqFL, SeqFL
@@ -171,3 +172,27 @@ def test_every_k_and_method_shares_one_hmm(monkeypatch):
     for method, steps in product([FL(), JointSeqFL()], [2, 15]):
         discover(method, videos, steps)
     assert starting_point.call_count == 1
+
+
+def record_of(method):
+    videos, truth = act_out([[0, 1, 2]] * 6, noise=1.5)
+    task = Task("planted", tuple(videos), tuple(truth), ("a", "b", "c"))
+    (result,) = procbench.run(method, Dataset((task,)), out=None).results
+    return result.records[0]
+
+
+def test_the_record_keeps_the_curve_of_em_with_or_without_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("PROCBENCH_CACHE", str(tmp_path))
+    starting_point = Mock(wraps=hmm.starting_point)
+    monkeypatch.setattr(hmm, "starting_point", starting_point)
+    curve = record_of(JointSeqFL(states=5)).curves["hmm/loss"]
+    assert record_of(JointSeqFL(states=5)).curves["hmm/loss"] == curve
+    assert starting_point.call_count == 1
+
+    videos, states, _ = starting_point.call_args.args
+    rng = procbench.DiscoveryTask(name="planted", videos=(), steps=3).rng("hmm")
+    start = hmm.starting_point(videos, states, rng)
+    expected = -np.array(start.fit(GaussianHMM).monitor_.history) / len(start.segments)
+    numbers, losses = zip(*curve, strict=True)
+    assert numbers == tuple(range(1, len(expected) + 1))
+    np.testing.assert_allclose(losses, expected, rtol=1e-5)

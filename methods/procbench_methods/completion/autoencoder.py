@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
-from procbench import CompletionTask, Epoch, Floats, Video, cached
+from procbench import CompletionTask, Floats, Video, cached
 from procbench_methods.shared.networks import (
     adam,
     export_weights,
@@ -18,6 +18,7 @@ from procbench_methods.shared.networks import (
     seeded,
     shuffled_batches,
 )
+from procbench_methods.shared.progress import LossReporter
 from procbench_methods.shared.projection import fit_projection
 
 
@@ -91,17 +92,9 @@ def pretrained(
     """
     videos = tuple(summary.video for summary in task.train)
     reader = SegmentReader(videos, settings.dimensions)
-    reported = 0
-
-    def report(loss: float) -> None:
-        nonlocal reported
-        reported += 1
-        task.report(Epoch("pretraining", reported, settings.epochs, loss))
-
+    report = LossReporter(task.report, "pretraining", settings.epochs)
     arrays = cached(_pretrain, videos, settings, task.rng("pretraining"), task.device, report)
-    # A pretraining that came from the cache has reported nothing yet.
-    for loss in arrays["losses"][reported:]:
-        report(float(loss))
+    report.report_remaining(arrays["losses"])
     columns = len(arrays["output.bias"])
     with seeded(task.rng("pretraining")):  # So that torch's own generator is left as it was.
         network = Autoencoder(columns, settings.width)

@@ -1,6 +1,6 @@
 """The hidden Markov model of a task. No other module touches hmmlearn."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,11 +8,12 @@ import numpy as np
 from hmmlearn.base import ConvergenceMonitor
 from hmmlearn.hmm import GaussianHMM
 
-from procbench import Floats, Ints, Video, cached
+from procbench import Epoch, Floats, Ints, Video, cached
 from procbench_methods.discovery.jointseqfl.selection import StateModel
 from procbench_methods.shared.arrays import split_by_video, subsample
 from procbench_methods.shared.clustering import fit_kmeans
 from procbench_methods.shared.kernels import kernel
+from procbench_methods.shared.progress import LossReporter
 from procbench_methods.shared.projection import project_segments
 
 _MAX_ITERATIONS = 50
@@ -30,24 +31,62 @@ _PRIORS = {
 }
 
 
+@dataclass(frozen=True, eq=False)
+class FittedModel:
+    """The fitted HMM, and why its EM stopped."""
+
+    model: StateModel
+    converged: bool
+    """False if EM stopped at the limit on its iterations."""
+
+    @property
+    def stop_reason(self) -> str:
+        if self.converged:
+            return "The HMM's EM converged."
+        return f"The HMM's EM stopped at its limit of {_MAX_ITERATIONS} iterations."
+
+
 def fit_state_model(
-    videos: Sequence[Video], dimensions: int, states: int, rng: np.random.Generator
-) -> StateModel:
-    """PCA of the segments, then one Gaussian HMM for all videos."""
-    return StateModel(**cached(_fit, tuple(videos), dimensions, states, rng))
+    videos: Sequence[Video],
+    dimensions: int,
+    states: int,
+    rng: np.random.Generator,
+    report: Callable[[Epoch], None] = lambda epoch: None,
+) -> FittedModel:
+    """PCA of the segments, then one Gaussian HMM for all videos.
+
+    Each iteration of EM is reported, with the negative log likelihood per segment as its loss.
+    """
+    reporter = LossReporter(report, "hmm", _MAX_ITERATIONS)
+    arrays = cached(_fit, tuple(videos), dimensions, states, _MAX_ITERATIONS, rng, reporter)
+    reporter.report_remaining(arrays["losses"])
+    model = StateModel(
+        emissions=arrays["emissions"],
+        initial=arrays["initial"],
+        transitions=arrays["transitions"],
+        lengths=arrays["lengths"],
+    )
+    return FittedModel(model, converged=bool(arrays["converged"]))
 
 
 def _fit(
-    videos: Sequence[Video], dimensions: int, states: int, rng: np.random.Generator
+    videos: Sequence[Video],
+    dimensions: int,
+    states: int,
+    iterations: int,
+    rng: np.random.Generator,
+    report: Callable[[float], None],
 ) -> dict[str, Any]:
     start = starting_point(project_segments(videos, dimensions), states, rng)
-    hmm = start.fit(FastGaussianHMM)
+    hmm = start.fit(FastGaussianHMM, iterations, report)
     emissions = [hmm.log_densities(_moments(video)) for video in start.videos]
     return {
         "emissions": np.concatenate(emissions),
         "initial": np.log(hmm.startprob_),
         "transitions": np.log(hmm.transmat_),
         "lengths": start.lengths,
+        "losses": np.array(hmm.monitor_.losses),
+        "converged": np.array(hmm.monitor_.within_tolerance),
     }
 
 
@@ -63,10 +102,15 @@ class StartingPoint:
     def videos(self) -> list[Floats]:
         return split_by_video(self.segments, self.lengths)
 
-    def fit(self, kind: type[GaussianHMM], iterations: int = _MAX_ITERATIONS) -> GaussianHMM:
+    def fit(
+        self,
+        kind: type[GaussianHMM],
+        iterations: int = _MAX_ITERATIONS,
+        report: Callable[[float], None] = lambda loss: None,
+    ) -> GaussianHMM:
         states = len(self.means)
         hmm = kind(states, covariance_type="diag", n_iter=iterations, init_params="", **_PRIORS)
-        hmm.monitor_ = _Monitor(_TOLERANCE * len(self.segments), iterations, verbose=False)
+        hmm.monitor_ = _Monitor(len(self.segments), iterations, report)
         hmm.startprob_ = np.full(states, 1 / states)
         hmm.transmat_ = np.full((states, states), 1 / states)
         hmm.means_ = self.means
@@ -127,11 +171,30 @@ class FastGaussianHMM(GaussianHMM):  # type: ignore[misc]
 
 
 class _Monitor(ConvergenceMonitor):  # type: ignore[misc]
-    """Doesn't warn when the likelihood dips: with priors, EM raises the posterior instead."""
+    """Passes on each iteration's loss.
+
+    It doesn't warn when the likelihood dips: with priors, EM raises the posterior instead.
+    """
+
+    def __init__(self, segments: int, iterations: int, on_loss: Callable[[float], None]) -> None:
+        super().__init__(_TOLERANCE * segments, iterations, verbose=False)
+        self.segments = segments
+        self.on_loss = on_loss
+        self.losses: list[float] = []
 
     def report(self, log_prob: float) -> None:
         self.history.append(log_prob)
         self.iter += 1
+        loss = float(-log_prob / self.segments)
+        self.losses.append(loss)
+        self.on_loss(loss)
+
+    @property
+    def within_tolerance(self) -> bool:
+        """Unlike hmmlearn's `converged`, this is False when only the iterations ran out."""
+        if len(self.history) < 2:
+            return False
+        return bool(self.history[-1] - self.history[-2] < self.tol)
 
 
 def _moments(video: Floats) -> Floats:

@@ -28,9 +28,10 @@ class _Summariser(DiscoveryMethod):
     )
 
     def discover(self, task: DiscoveryTask) -> Discovery:
-        model = fit_state_model(task.videos, self.dimensions, self.states, task.rng("hmm"))
+        rng = task.rng("hmm")
+        fitted = fit_state_model(task.videos, self.dimensions, self.states, rng, task.report)
         budget = max(15, task.steps + 3) if self.budget is None else self.budget
-        paths = self.summarise(model, budget)
+        paths = self.summarise(fitted.model, budget)
         votes = align([visits(path) for path in paths], task.rng("alignment")).votes
         if self.vote == "slots":
             procedure = vote_on_slots(votes, task.steps)
