@@ -130,7 +130,7 @@ runs:
     (_, before), (_, after) = traced.curves["training/action_recall"]
     assert before == pytest.approx(1 / 3, abs=1e-5)
     assert after == pytest.approx(traced.scores["action_recall"], abs=1e-5)
-    assert (traced.suite, traced.rank_by, traced.settings.normalize) == ("mine", "step_f1", "none")
+    assert (traced.suite, traced.rank_by, traced.settings.normalize) == ("mine", None, "none")
 
     flags = [
         "--method",

@@ -3,7 +3,7 @@ from typing import Literal
 import pytest
 
 import procbench
-from procbench.results.provenance import spell
+from procbench.results.provenance import format_value
 
 
 class Typed(procbench.DiscoveryMethod):
@@ -31,4 +31,4 @@ class Typed(procbench.DiscoveryMethod):
 )
 def test_a_value_survives_the_command_line(values):
     method = Typed(**values)
-    assert Typed.parse({name: spell(v) for name, v in method.changed().items()}) == method
+    assert Typed.parse({name: format_value(v) for name, v in method.changed().items()}) == method

@@ -199,7 +199,7 @@ def test_a_record_from_a_later_release_is_never_replaced(folder, tmp_path):
 def test_a_full_disk_loses_nothing_and_says_so(cli, folder, tmp_path, monkeypatch):
     words = ["run", "--method", "uniform", "--dataset", "folder", "--data", folder]
     cli(*words)
-    before = {path: path.read_bytes() for path in (tmp_path / "results").rglob("*.*")}
+    before = {path: path.read_bytes() for path in (tmp_path / "results").rglob("[!.]*.*")}
 
     def full(descriptor):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
@@ -210,7 +210,8 @@ def test_a_full_disk_loses_nothing_and_says_so(cli, folder, tmp_path, monkeypatc
     assert "Can't write results/folder/uniform/" in done.stderr
     assert "No space left on device" in done.stderr
     assert len(before) == 8
-    assert {path: path.read_bytes() for path in (tmp_path / "results").rglob("*.*")} == before
+    after = {path: path.read_bytes() for path in (tmp_path / "results").rglob("*.*")}
+    assert after == before | {tmp_path / "results/.lock": b""}
 
 
 def test_a_failure_never_replaces_a_finished_result(folder, tmp_path, monkeypatch):

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -76,3 +77,31 @@ def test_the_command_prints_the_same_scores(score, cli):
     words = ["score", "found", "--dataset", "folder", "--data", "data"]
     assert json.loads(cli(*words, "--json").stdout)["results"][0]["metrics"] == expected
     assert "72.2" in cli(*words).stdout
+
+
+def test_a_second_submission_replaces_the_whole_of_the_first(cli, tmp_path):
+    data = write_folder(tmp_path / "sets")
+    shutil.copytree(data / "tea/labels", tmp_path / "first/tea")
+    shutil.copytree(data / "toast/labels", tmp_path / "first/toast")
+    shutil.copytree(data / "tea/labels", tmp_path / "second/tea")
+    flags = ["--dataset", "folder", "--data", data, "--name", "X"]
+
+    def submitted():
+        records = [r for r in procbench.read_records("results") if r.method.outside]
+        return [(record.task, list(record.cohort)) for record in records]
+
+    cli("score", "first", *flags)
+    assert cli("score", "first", *flags).stderr == ""
+    assert submitted() == [("tea", ["tea", "toast"]), ("toast", ["tea", "toast"])]
+    assert (
+        "replace the earlier ones named X, on tea, toast" in cli("score", "second", *flags).stderr
+    )
+    assert submitted() == [("tea", ["tea"])]
+    assert len(list((tmp_path / "results").glob("folder/x*/*.npz"))) == 1
+
+
+def test_submissions_of_one_name_on_other_videos_both_stay(score, tmp_path):
+    score(WORKED[:1], name="X")
+    score(WORKED, name="X")
+    records = [r for r in procbench.read_records(tmp_path / "out") if r.method.outside]
+    assert sorted(len(record.videos) for record in records) == [1, 2]

@@ -15,17 +15,15 @@ import numpy as np
 
 from procbench.cache.digest import digest, file_stamp
 from procbench.contracts.arrays import BACKGROUND, Floats, Ints
-from procbench.contracts.data import Caption, Dataset, Video
-from procbench.contracts.method import CompletionTask, DiscoveryMethod, DiscoveryTask, Method
+from procbench.contracts.data import Caption, Dataset, Task, Video
+from procbench.contracts.method import Method
 from procbench.errors import InputError, MethodError, explain
 from procbench.execution.machine import limited_threads
-from procbench.planning.resolve import choose_method
+from procbench.planning.resolve import ChosenMethod, choose_method
 from procbench.registry.datasets import data_folder, load_dataset
 from procbench.results.fingerprints import feature_fingerprint, fingerprint
-from procbench.tracks.completion import check_completions
-from procbench.tracks.discovery import check_discovery
-from procbench.tracks.folds import reveal
-from procbench.tracks.inputs import normalize
+from procbench.tracks.inputs import Trial, normalize
+from procbench.tracks.protocol import SettingLists
 
 log = logging.getLogger("procbench")
 
@@ -49,9 +47,10 @@ class _Case:
 def _planted(lengths: Sequence[int], width: int = 8) -> _Case:
     rng = np.random.default_rng(0)
     script = np.array([0, 0, 1, 1, BACKGROUND, 2, 2, 3, 3])
-    looks = 2 * rng.normal(size=(len(_WORDS) + 1, width))
+    centroids = 2 * rng.normal(size=(len(_WORDS) + 1, width))
     truth = [script[np.arange(rows) * len(script) // rows] for rows in lengths]
-    return _Case([looks[steps] + rng.normal(size=(len(steps), width)) for steps in truth], truth)
+    features = [centroids[steps] + rng.normal(size=(len(steps), width)) for steps in truth]
+    return _Case(features, truth)
 
 
 def _cases() -> dict[str, _Case]:
@@ -78,7 +77,7 @@ def check_method(method: str | Method, params: Mapping[str, Any] | None = None) 
 
     def answer(case: _Case) -> str:
         videos = _videos(case, handed if "features" in chosen.spec.needs else None)
-        return _answer(chosen.build(params or {}), chosen.spec.name, case, videos)
+        return _answer(chosen, chosen.build(params or {}), case, videos)
 
     def repeats() -> None:
         with _empty_cache():
@@ -106,7 +105,8 @@ def _videos(case: _Case, handed: list[tuple[Floats, Floats]] | None) -> list[Vid
 
     def read(original: Floats) -> Floats:
         assert handed is not None
-        handed.append((given := original.copy(), original))
+        given = original.copy()
+        handed.append((given, original))
         return given
 
     videos = []
@@ -126,21 +126,27 @@ def _videos(case: _Case, handed: list[tuple[Floats, Floats]] | None) -> list[Vid
     return videos
 
 
-def _answer(method: Method, name: str, case: _Case, videos: Sequence[Video]) -> str:
-    """A hash of the method's answer, once the protocol has accepted it."""
-    if isinstance(method, DiscoveryMethod):
-        found = method.discover(DiscoveryTask(videos=tuple(videos), steps=case.steps))
-        return digest(check_discovery(found, videos, case.steps, name))
-    summaries = [reveal(v, t, "2", "task", 0) for v, t in zip(videos, case.truth, strict=True)]
-    # The protocol always has a video on each side, so a lone one stands on both.
-    task = CompletionTask(train=tuple(summaries[::2]), test=tuple(summaries[1::2] or summaries))
-    return digest(check_completions(method.complete(task), task.test, name))
+def _answer(chosen: ChosenMethod, method: Method, case: _Case, videos: Sequence[Video]) -> str:
+    """A hash of the method's answer, once its track has accepted it."""
+    track = chosen.track
+    truth = list(case.truth)
+    if len(videos) < track.fewest_videos:
+        # A track with folds needs a video on each side, so a lone one stands on both.
+        videos, truth = [videos[0], replace(videos[0], name="copy")], truth * 2
+    # Two people, so that a fold tests half of the videos.
+    videos = tuple(replace(video, group=f"person{i % 2}") for i, video in enumerate(videos))
+    task = Task("task", videos, tuple(truth), _WORDS)
+    (settings,) = track.settings(SettingLists(steps=(case.steps,)))
+    last_fold = max(track.folds(task, settings), default=None)
+    given = track.give(Trial(task, videos, settings, seed=0, fold=last_fold))
+    return digest(track.run(method, given, chosen.spec.name))
 
 
 @contextmanager
 def _empty_cache() -> Iterator[None]:
     before = os.environ.get("PROCBENCH_CACHE", "")
-    with tempfile.TemporaryDirectory() as os.environ["PROCBENCH_CACHE"]:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["PROCBENCH_CACHE"] = folder
         try:
             yield
         finally:

@@ -4,13 +4,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from procbench.contracts.data import Task
-from procbench.contracts.method import Discovery, DiscoveryMethod, DiscoveryTask
+from procbench.contracts.method import Discovery, DiscoveryMethod
 from procbench.errors import InputError
 from procbench.execution.machine import limited_threads, resolve_device
+from procbench.planning.needs import unmet_need
 from procbench.planning.resolve import choose_method
 from procbench.results.fingerprints import feature_fingerprint
-from procbench.tracks.discovery import check_discovery
-from procbench.tracks.inputs import blind, check_mode
+from procbench.results.record import Settings
+from procbench.tracks import DISCOVERY
+from procbench.tracks.discovery import procedure_of
+from procbench.tracks.inputs import Trial, blind, check_mode
 
 
 def discover(
@@ -23,19 +26,46 @@ def discover(
     normalize: str = "center",
     device: str = "auto",
 ) -> Discovery:
-    """Find at most `steps` key-steps, as a run with this seed would. No labels are needed."""
+    """Find a task's key-steps, as a run with this seed would. No labels are needed.
+
+    Args:
+        method: A discovery method's registered name, "path/to/file.py:Class", or an instance.
+        task: The videos. Its truth, if it has any, is not read.
+        steps: The most steps to find.
+        params: The method's parameters.
+        seed: The seed of the method's random draws.
+        normalize: What is done to each video's features: "center", "zscore", "unit" or "none".
+        device: For methods that use torch: "auto", "cpu" or "cuda".
+
+    Returns:
+        Each video's labels, and the procedure.
+
+    Raises:
+        InputError: An argument is wrong, or the task lacks what the method needs.
+        MethodError: The method's answer breaks the protocol.
+
+    Example:
+        >>> import procbench
+        >>> task = procbench.load_dataset("demo").tasks[0]
+        >>> procbench.discover("uniform", task, steps=3).procedure
+        (0, 1, 2)
+    """
     chosen = choose_method(method)
-    name, needs, built = chosen.spec.name, chosen.spec.needs, chosen.build(params or {})
+    name, needs = chosen.spec.name, chosen.spec.needs
+    built = chosen.build(params or {})
     if not isinstance(built, DiscoveryMethod):
-        raise InputError(f"{name} is a completion method, which needs labels. Choose another.")
+        raise InputError(
+            f"{name} is a {chosen.track.name} method, which needs labels. Choose another."
+        )
     if steps < 1:
         raise InputError(f"The number of steps must be at least 1, not {steps}.")
-    if "narration" in needs and not any(video.narration for video in task.videos):
-        raise InputError(f"{name} needs narration, and {task.name} has none.")
+    reason = unmet_need(task, needs)
+    if reason is not None:
+        raise InputError(f"{name} can't run on {task.name}: {reason}.")
+    settings = Settings(steps=steps, normalize=check_mode(normalize))
     features = feature_fingerprint(task) if "features" in needs else None
-    videos = blind(task, check_mode(normalize), features)
-    given = DiscoveryTask(
-        name=task.name, seed=seed, device=resolve_device(device), videos=videos, steps=steps
-    )
+    trial = Trial(task, blind(task, settings.normalize, features), settings, seed)
+    given = DISCOVERY.give(trial, device=resolve_device(device))
     with limited_threads():
-        return check_discovery(built.discover(given), videos, steps, name)
+        answer = DISCOVERY.run(built, given, name)
+    return Discovery(answer.prediction.labels, procedure_of(answer), answer.notes)

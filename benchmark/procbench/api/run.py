@@ -7,9 +7,10 @@ from typing import Any
 from procbench.contracts.data import Dataset
 from procbench.contracts.method import Method
 from procbench.execution.machine import check_device
-from procbench.execution.runner import Execution, execute
-from procbench.planning.plan import make_plan
-from procbench.planning.request import Request, checked
+from procbench.execution.runner import Execution, Progress, execute
+from procbench.planning.plan import Plan, make_plan
+from procbench.planning.request import Request, make_request
+from procbench.planning.suites import read_suite
 from procbench.results.outcome import Outcome
 
 
@@ -34,14 +35,48 @@ def run(
     out: str | Path | None = None,
     force: bool = False,
 ) -> Outcome:
-    """Run methods on a dataset. The arguments are the command's flags.
+    """Run methods on a dataset, and score them.
 
-    Results are saved and reused only where `out` names a folder. Names run in worker processes;
-    a method or dataset given as an object runs in this one. Wrong input raises `InputError`, while
-    a unit that fails is listed in the outcome's `failed`.
+    Methods and datasets that are given by name run in worker processes. If any is given as an
+    object, all run in this one.
+
+    Args:
+        method: One or several of: a registered name, "all", "path/to/file.py:Class", a method
+            class, or an instance of one.
+        dataset: A registered name, or a `Dataset`.
+        data: The dataset's folder. By default, `data_folder(dataset)`.
+        tasks: Only these tasks.
+        steps: K, with one result for each. By default, each task's true number of steps.
+        seen: In completion, how many of a video's steps are revealed, such as 2 or "40%", with one
+            result for each. By default, 2.
+        seeds: Run seeds 0 to `seeds` - 1.
+        folds: In completion, test only the first so many folds.
+        params: A name sets that parameter of every method that has it; "method.name" of one.
+        options: The dataset's options.
+        normalize: What is done to each video's features: "center", "zscore", "unit" or "none".
+        metrics: Registered metrics to add to the track's own.
+        jobs: How many worker processes run at once.
+        scheduler: The address of a Dask scheduler, whose workers then run the units.
+        device: For methods that use torch: "auto", "cpu" or "cuda".
+        timeout: The seconds that a method may take for one unit.
+        out: The results folder. Without one, nothing is saved or reused.
+        force: Run finished units again.
+
+    Returns:
+        The results. A unit that fails is listed in its `failed`, and doesn't stop the others.
+
+    Raises:
+        InputError: An argument or the data is wrong. No unit has run then.
+
+    Example:
+        >>> import procbench
+        >>> outcome = procbench.run("uniform,constant", "demo", tasks="brew_coffee")
+        >>> uniform, constant = outcome.results
+        >>> uniform.metrics["jaccard"] > constant.metrics["jaccard"]
+        True
     """
-    fields = checked(
-        methods=method,
+    request = make_request(
+        method=method,
         dataset=dataset,
         data=data,
         tasks=tasks,
@@ -56,5 +91,19 @@ def run(
     )
     folder = None if out is None else Path(out)
     how = Execution(out=folder, force=force, jobs=jobs, scheduler=scheduler, timeout=timeout)
-    plan = make_plan([Request(**fields)], device=check_device(device), baselines=out is not None)
-    return execute(plan, how)
+    _, outcome = run_request(request, how, device=device)
+    return outcome
+
+
+def run_request(
+    request: Request,
+    how: Execution,
+    *,
+    device: str,
+    suite: str | None = None,
+    progress: Progress | None = None,
+) -> tuple[Plan, Outcome]:
+    """What `run` and the command share. With a `suite`, the request holds the flags beside it."""
+    requests = [request] if suite is None else read_suite(suite, request)
+    plan = make_plan(requests, device=check_device(device), baselines=how.out is not None)
+    return plan, execute(plan, how, progress)

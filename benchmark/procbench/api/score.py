@@ -5,24 +5,28 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from procbench import io
-from procbench.contracts.arrays import BACKGROUND, Ints
-from procbench.contracts.data import Task
-from procbench.contracts.method import Discovery
-from procbench.contracts.specs import MetricSpec
+from procbench.api.outside import (
+    PredictedTask,
+    as_clusters,
+    coverage_notes,
+    named_scores,
+    read_outside,
+)
+from procbench.api.submission import save_baselines, save_submission
+from procbench.cache.digest import digest
 from procbench.errors import InputError
-from procbench.metrics.order import usual_order
-from procbench.metrics.overlaps import first_rows, joined
-from procbench.planning.request import MAX_STEPS, listed, whole_number
-from procbench.planning.resolve import choose_data, choose_metrics
-from procbench.registry.datasets import subset
+from procbench.planning.request import make_request
+from procbench.planning.resolve import choose_data, choose_metrics, refuse_foreign_metrics
+from procbench.planning.unit import Measurements, finish
 from procbench.results.fingerprints import fingerprint
 from procbench.results.outcome import Outcome, average
+from procbench.results.prediction import Prediction
 from procbench.results.provenance import score_command
-from procbench.results.record import Fingerprint, MethodInfo, Record, Settings
-from procbench.tracks.discovery import call_metrics, score_discovery, true_steps, truth_of
+from procbench.results.record import Fingerprint, MethodInfo, Settings, UnitInfo
+from procbench.tracks import DISCOVERY
+from procbench.tracks.inputs import Trial
+from procbench.tracks.protocol import Answer, Scored
 
 
 def score(
@@ -37,125 +41,87 @@ def score(
     name: str | None = None,
     out: str | Path = "results",
 ) -> Outcome:
-    """Score a folder of predictions, on the videos that it covers.
+    """Score a folder of discovery predictions, on the videos that it covers.
 
-    With a `name`, the result is saved in `out` and joins the leaderboard as outside predictions.
+    Args:
+        predictions: A folder with one file for each video, at `<task>/<video>` or `<video>`.
+        dataset: The name of the dataset whose labels are the truth.
+        data: Its folder. By default, `data_folder(dataset)`.
+        options: Its options.
+        tasks: Only these tasks.
+        steps: Refuse predictions that use more clusters than this on a task.
+        metrics: Registered metrics to add to the track's own.
+        name: Save the result for the leaderboard under this name. It replaces earlier predictions
+            of that name for the same videos.
+        out: The results folder, where there is a `name`.
+
+    Returns:
+        An outcome with one result and, where there is a `name`, the baselines on the same videos.
+
+    Raises:
+        InputError: An argument or a prediction file is wrong.
+
+    Example:
+        >>> import pathlib, numpy, procbench
+        >>> task = procbench.load_dataset("demo").tasks[0]
+        >>> pathlib.Path("perfect").mkdir()
+        >>> for video, truth in zip(task.videos, task.truth):
+        ...     numpy.save(f"perfect/{video.name}.npy", truth)
+        >>> procbench.score("perfect", "demo", tasks=task.name).results[0].metrics["jaccard"]
+        1.0
     """
     folder = Path(predictions).expanduser()
-    steps = None if steps is None else whole_number("--steps", steps, MAX_STEPS)
-    extras = choose_metrics(listed(metrics))
-    if wrong := [spec.name for spec in extras if spec.track != "discovery"]:
-        raise InputError(f"{wrong[0]} is a completion metric, and these are discovery predictions.")
+    request = make_request(tasks=tasks, steps=steps, metrics=metrics, options=options)
+    if len(request.steps) > 1:
+        raise InputError(f"--steps takes one number here, not {steps!r}.")
     if name is not None and not name.strip():
         raise InputError("--name must not be empty.")
-    chosen = choose_data(dataset, data, options or {})
-    asked = chosen.tasks(listed(tasks))
-    mismatch = chosen.info.options.get("mismatch", "error")
-    covered, labels, notes = _read(folder, asked, mismatch)
+    limit = request.steps[0] if request.steps else None
+    refuse_foreign_metrics(request.metrics, [DISCOVERY])
+    extras = choose_metrics(request.metrics)
+    matched = tuple(spec.name for spec in extras if not spec.named)
+    named = tuple(spec.name for spec in extras if spec.named)
+
+    chosen = choose_data(dataset, data, request.options)
+    asked = chosen.tasks(request.tasks)
+    predicted = read_outside(folder, asked, chosen.info.options.get("mismatch", "error"))
     background = {label.lower() for label in (*chosen.dataset.background, *io.DEFAULT_BACKGROUND)}
     background -= {step.lower() for task in asked for step in task.steps}
+    scored = [_score_task(own, background, limit, matched) for own in predicted]
+    pooled_scores = named_scores(predicted, background, named)
 
-    shared = Record(
-        track="discovery",
+    covered = [own.task for own in predicted]
+    cohort = {task.name: Fingerprint(labels=fingerprint(task)) for task in covered}
+    notes = (*chosen.info.notes, *coverage_notes(predicted, asked))
+    content = [(labels.names, labels.ids) for own in predicted for labels in own.labels]
+    shared = UnitInfo(
+        track=DISCOVERY.name,
         method=MethodInfo(name=name or folder.resolve().name, outside=True),
-        dataset=chosen.info.model_copy(update={"notes": (*chosen.info.notes, *notes)}),
-        settings=Settings(steps=steps),
-        task="",
+        dataset=chosen.info.model_copy(update={"notes": notes}),
+        settings=Settings(steps=limit),
+        task=covered[0].name,
         seed=0,
-        cohort={task.name: Fingerprint(labels=fingerprint(task)) for task in covered},
-        pooled_scores=_pooled(covered, labels, background, [s for s in extras if s.named]),
+        cohort=cohort,
+        submission=digest(cohort, chosen.info.options, content),
     )
     command = score_command(shared, folder, tuple(spec.name for spec in extras))
-    matched = tuple(spec.name for spec in extras if not spec.named)
-    records, answers = [], []
-    for task, videos in zip(covered, labels, strict=True):
-        answer, clusters = _as_clusters(task, videos, background, steps)
-        scores, counts = score_discovery(task, answer, clusters, matched)
-        fields = {"task": task.name, "steps": task.steps, "clusters": clusters, "command": command}
-        fields |= {"scores": scores, "videos": counts, "procedure": answer.procedure}
-        records.append(shared.model_copy(update=fields))
-        answers.append(answer)
-    outcome = Outcome(results=[average(records, list(shared.cohort), 1)], ran=len(records))
-    if name is None:
-        return outcome
-    from procbench.api.submission import save_outside
+    submission = []
+    for task, scores in zip(covered, scored, strict=True):
+        info = replace(shared, task=task.name, command=command)
+        submission.append(finish(info, task.steps, scores, Measurements(), pooled_scores))
 
-    return replace(outcome, baselines=save_outside(Path(out), covered, records, answers, matched))
+    records = [unit.record for unit in submission]
+    baselines = []
+    if name is not None:
+        save_submission(Path(out), submission)
+        baselines = save_baselines(Path(out), covered, records, matched)
+    result = average(records, list(cohort), seeds=1)
+    return Outcome(results=[result], baselines=baselines, ran=len(records))
 
 
-def _read(
-    folder: Path, tasks: Sequence[Task], mismatch: str
-) -> tuple[list[Task], list[list[io.Labels]], list[str]]:
-    """The tasks cut down to the videos that have a prediction, those predictions, and notes."""
-    if not folder.is_dir():
-        raise InputError(f"There is no folder of predictions {folder}.")
-    files = io.find_predictions(folder, tasks)
-    covered, labels, uneven = [], [], 0
-    for task in tasks:
-        found = {}
-        for index, video in enumerate(task.videos):
-            path = files.get((task.name, video.name))
-            if path and (read := io.read_prediction(path, video, mismatch=mismatch)) is not None:
-                found[index] = read
-                uneven += len(read.ids) != video.rows
-        if found and true_steps(part := subset(task, list(found))):
-            covered.append(part)
-            labels.append(list(found.values()))
-    if not covered:
-        example = Path(folder, tasks[0].name, f"{tasks[0].videos[0].name}.txt")
-        raise InputError(f"{folder} has no prediction for any video. One would be {example}.")
-    scored, wanted = (sum(len(task.videos) for task in some) for some in (covered, tasks))
-    notes = [f"The predictions cover {scored} of {wanted} videos."] if scored < wanted else []
-    if uneven:
-        notes.append(f"{uneven} predictions end early; the rest of their rows count as background.")
-    return covered, labels, notes
-
-
-def _numbered(
-    labels: io.Labels, rows: int, ids: dict[str, int], background: Collection[str]
-) -> Ints:
-    """The rows under `ids`, which gains each new name when it is first used."""
-    given = np.full(rows, BACKGROUND)
-    given[: len(labels.ids)] = labels.ids[:rows]
-    used, first = first_rows(given)
-    table = np.full(len(labels.names) + 1, BACKGROUND, dtype=np.int32)
-    for index in used[np.argsort(first)].tolist():
-        if index != BACKGROUND and labels.names[index].lower() not in background:
-            table[index] = ids.setdefault(labels.names[index], len(ids))
-    return table.take(given)
-
-
-def _as_clusters(
-    task: Task, videos: Sequence[io.Labels], background: Collection[str], steps: int | None
-) -> tuple[Discovery, int]:
-    ids: dict[str, int] = {}
-    pairs = zip(videos, task.videos, strict=True)
-    labels = [_numbered(own, video.rows, ids, background) for own, video in pairs]
-    if len(ids) > (steps or MAX_STEPS):
-        limit = f"--steps is {steps}" if steps else f"the limit is {MAX_STEPS:,}"
-        raise InputError(f"The predictions for {task.name} use {len(ids)} clusters, but {limit}.")
-    return Discovery(labels, tuple(usual_order(labels))), steps or len(ids)
-
-
-def _pooled(
-    tasks: Sequence[Task],
-    labels: Sequence[Sequence[io.Labels]],
-    background: Collection[str],
-    specs: Sequence[MetricSpec],
-) -> dict[str, float]:
-    """The metrics that compare names, over all videos at once."""
-    if not specs:
-        return {}
-    ids = {step: i for i, step in enumerate(sorted({s for task in tasks for s in task.steps}))}
-    known, truth, predicted = len(ids), [], []
-    for task, videos in zip(tasks, labels, strict=True):
-        for true, own in zip(truth_of(task), videos, strict=True):
-            truth.append(_numbered(io.Labels(task.steps, true), len(true), ids, ()))
-            predicted.append(_numbered(own, len(true), ids, background))
-    every = joined(predicted)
-    if len(ids) > known and not ((every >= 0) & (every < known)).any():
-        raise InputError(
-            f"{specs[0].name} compares names, but the predictions use none of the steps' names, "
-            f"such as {next(iter(ids))!r}."
-        )
-    return call_metrics([spec.name for spec in specs], truth, predicted)
+def _score_task(
+    predicted: PredictedTask, background: Collection[str], limit: int | None, metrics: Sequence[str]
+) -> Scored:
+    labels, clusters = as_clusters(predicted, background, limit)
+    trial = Trial(predicted.task, predicted.task.videos, Settings(steps=limit or clusters), seed=0)
+    return DISCOVERY.score(trial, Answer(Prediction(labels)), metrics)

@@ -1,53 +1,96 @@
 """Saves outside predictions for the leaderboard, with the trivial baselines on the same videos."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from procbench.cache.steps import library_versions
 from procbench.contracts.data import Task
-from procbench.contracts.method import Discovery
 from procbench.errors import MethodError
-from procbench.execution.evaluate import Workbench
-from procbench.planning.plan import free_baselines, keyed
-from procbench.planning.unit import Unit
+from procbench.execution.evaluate import Evaluator
+from procbench.execution.reuse import has_current_scores
+from procbench.planning.keys import with_key
+from procbench.planning.plan import free_baselines
+from procbench.planning.resolve import ChosenMethod
+from procbench.planning.unit import Finished, Unit
 from procbench.results import store
 from procbench.results.outcome import Result, average
-from procbench.results.prediction import Prediction, prediction_digest
-from procbench.results.record import Record, Settings
+from procbench.results.record import Record, Settings, UnitInfo
+from procbench.tracks import TRACKS
+
+log = logging.getLogger("procbench")
 
 
-def save_outside(
-    out: Path,
-    tasks: Sequence[Task],
-    records: Sequence[Record],
-    answers: Sequence[Discovery],
-    metrics: tuple[str, ...],
-) -> list[Result]:
-    """Returns the baselines' results."""
+def save_submission(out: Path, submission: Sequence[Finished]) -> None:
+    """Save one record for each task, in place of earlier submissions for the same row."""
     store.prepare_folder(out)
-    for record, answer in zip(records, answers, strict=True):
-        prediction = Prediction(answer.labels)
-        facts = {"prediction": prediction_digest(prediction), "versions": library_versions()}
-        store.save_unit(out, record.model_copy(update=facts), prediction)
+    records = [unit.record for unit in submission]
+    earlier = _replaced_records(out, records)
+    for unit in submission:
+        store.save_unit(out, unit.record, unit.prediction)
+    for path in earlier.keys() - {store.record_path(out, record) for record in records}:
+        store.delete_record(path)
+    if earlier:
+        tasks = ", ".join(sorted({record.task for record in earlier.values()}))
+        name = records[0].method.name
+        log.warning("These predictions replace the earlier ones named %s, on %s.", name, tasks)
+
+
+def _replaced_records(out: Path, new: Sequence[Record]) -> dict[Path, Record]:
+    """All records of the other submissions of this name that share a task's videos with it."""
+    first = new[0]
+    replaced = {}
+    for path, record in store.records_by_path(store.method_folder(out, first)).items():
+        same_row = record.method.outside and record.settings == first.settings
+        shares_task = any(first.cohort.get(task) == own for task, own in record.cohort.items())
+        if same_row and shares_task and record.submission != first.submission:
+            replaced[path] = record
+    return replaced
+
+
+def save_baselines(
+    out: Path, tasks: Sequence[Task], submission: Sequence[Record], metrics: tuple[str, ...]
+) -> list[Result]:
+    """Score the baselines on the videos that a submission covers."""
     results = []
-    for floor in free_baselines({"discovery"}):
-        method, scored = floor.build({}), []
-        for task, record in zip(tasks, records, strict=True):
-            blank = Record(
-                **record.model_dump(
-                    include={"track", "dataset", "task", "seed", "cohort", "command"}
-                ),
-                method=floor.describe(method),
-                settings=Settings(steps=record.settings.steps, normalize="center"),
-            )
-            unit = Unit(keyed(blank), method, {}, task, "cpu", metrics)
-            finished = Workbench().run(unit, lambda text: None)
-            if finished.record.error is not None:
-                raise MethodError(f"The baseline {floor.spec.name} failed: {finished.record.error}")
-            # One that a run has already saved may know of more seeds and tasks.
-            stored = store.read_record(store.record_path(out, blank))
-            if stored is None or stored.key != unit.key or not set(metrics) <= set(stored.scores):
-                store.save_unit(out, finished.record, finished.prediction)
-            scored.append(finished.record)
-        results.append(average(scored, [task.name for task in tasks], 1))
+    for baseline in free_baselines([TRACKS[submission[0].track]]):
+        records = []
+        for task, beside in zip(tasks, submission, strict=True):
+            records.append(_save_baseline(out, _baseline_unit(baseline, task, beside, metrics)))
+        results.append(average(records, [task.name for task in tasks], seeds=1))
     return results
+
+
+def _baseline_unit(
+    baseline: ChosenMethod, task: Task, beside: Record, metrics: tuple[str, ...]
+) -> Unit:
+    method = baseline.build({})
+    info = UnitInfo(
+        track=beside.track,
+        method=baseline.describe(method),
+        dataset=beside.dataset,
+        settings=Settings(steps=beside.settings.steps, normalize="center"),
+        task=task.name,
+        seed=0,
+        cohort=beside.cohort,
+        command=beside.command,
+    )
+    info = with_key(info, baseline.track.input_code)
+    return Unit(info=info, method=method, data=task, device="cpu", metrics=metrics)
+
+
+def _save_baseline(out: Path, unit: Unit) -> Record:
+    finished = Evaluator().run(unit, lambda text: None)
+    record = finished.record
+    if record.error is not None:
+        raise MethodError(f"The baseline {record.method.name} failed: {record.error}")
+    # One that a run has already saved may know of more seeds and tasks, so it stays if it can.
+    stored = store.read_record(store.record_path(out, record))
+    stands = (
+        stored is not None
+        and stored.key == record.key
+        and has_current_scores(stored)
+        and record.scores.items() <= stored.scores.items()
+    )
+    if not stands:
+        store.save_unit(out, record, finished.prediction)
+    return record

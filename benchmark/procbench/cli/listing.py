@@ -51,14 +51,14 @@ def _about(entry: dict[str, Any]) -> str:
 def _parameters(spec: specs.Spec) -> list[dict[str, str]]:
     from pydantic_core import to_jsonable_python
 
-    from procbench.results.provenance import spell
+    from procbench.results.provenance import format_value
 
     model = load_target(spec.target) if isinstance(spec, specs.CodeSpec) else None
     parameters = []
     for name, field in getattr(model, "model_fields", {}).items():
         default = "..." if field.is_required() else field.get_default(call_default_factory=True)
         about = " ".join((field.description or "").split())
-        shown = spell(to_jsonable_python(default))
+        shown = format_value(to_jsonable_python(default))
         parameters.append({"name": name, "default": shown, "description": about})
     return parameters
 

@@ -10,17 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from procbench.results.outcome import Outcome, Result
-from procbench.results.provenance import spell
-from procbench.tracks import completion, discovery
+from procbench.results.provenance import format_value
+from procbench.tracks import TRACKS
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-HEADLINE = {
-    "discovery": ("step_f1", "jaccard", "segment_precision"),
-    "completion": ("completion_f1", "jaccard", "segment_precision"),
-}
-RANKED_BY = {"discovery": "jaccard", "completion": "completion_f1"}
 _MOST_ROWS_BY_TASK = 60
 
 
@@ -50,47 +45,63 @@ def label(result: Result) -> str:
 
 
 def rank_score(result: Result) -> float:
-    return result.metrics.get(result.records[0].rank_by or RANKED_BY[result.track], -1)
+    metric = result.records[0].rank_by or TRACKS[result.track].ranked_by
+    return result.metrics.get(metric, -1)
 
 
 def _pairs(values: Mapping[str, Any]) -> list[str]:
-    return [f"{name}={spell(value)}" for name, value in values.items()]
+    return [f"{name}={format_value(value)}" for name, value in values.items()]
 
 
 def _title(result: Result) -> str:
-    settings, outside = result.settings, result.records[0].method.outside
-    parts = [" ".join([result.dataset, *_pairs(result.options)]), result.track]
-    if result.track == "completion":
-        parts.append(f"{settings['seen']} seen")
-        parts += [f"only {settings['folds']} of the folds"] if settings["folds"] else []
-    if settings["steps"] or (result.track == "discovery" and not outside):
-        parts.append(f"K = {settings['steps'] or 'true number of steps'}")
-    parts += [settings["normalize"]] if settings["normalize"] not in (None, "center") else []
-    parts += [f"{settings['seeds']} seeds"] if settings["seeds"] > 1 else []
-    parts += ["supervised features"] if result.supervised_features else []
-    parts += ["SYNTHETIC data"] if result.synthetic else []
+    track, record = TRACKS[result.track], result.records[0]
+    settings = record.settings
+    parts = [" ".join([result.dataset, *_pairs(result.options)]), track.name]
+    # Outside predictions that state no K may use any.
+    if settings.steps is not None or not record.method.outside:
+        parts.append(track.describe_varied(settings))
+    parts += track.describe_fixed(settings)
+    if settings.normalize not in (None, "center"):
+        parts.append(f"normalize {settings.normalize}")
+    if result.settings["seeds"] > 1:
+        parts.append(f"{result.settings['seeds']} seeds")
+    if result.supervised_features:
+        parts.append("supervised features")
+    if result.synthetic:
+        parts.append("SYNTHETIC data")
     return printable(", ".join(parts))
 
 
-def print_results(outcome: Outcome) -> None:
+def print_results(outcome: Outcome, asked_metrics: Sequence[str]) -> None:
     tables: dict[str, list[Result]] = defaultdict(list)
     for result in outcome.results:
         tables[_title(result)].append(result)
     outside = any(result.records[0].method.outside for result in outcome.results)
     for title, results in tables.items():
-        floors = [floor for floor in outcome.baselines if outside or _title(floor) == title]
-        _print_table(title, sorted(results, key=rank_score, reverse=True), floors)
+        results.sort(key=rank_score, reverse=True)
+        baselines = [it for it in outcome.baselines if outside or _title(it) == title]
+        _print_table(title, _shown_metrics(results, asked_metrics), results, baselines)
     for note in dict.fromkeys(note for result in outcome.results for note in result.notes):
         console().print(printable(f"Note: {note}"), style="dim", soft_wrap=True)
 
 
-def _print_table(title: str, results: Sequence[Result], floors: Sequence[Result]) -> None:
+def _shown_metrics(results: Sequence[Result], asked: Sequence[str]) -> list[str]:
+    """The track's headline, the metric that ranks, and those that were asked for or added."""
+    track = TRACKS[results[0].track]
+    wanted = {name.lower() for name in asked} | {results[0].records[0].rank_by}
+    shown = list(track.headline)
+    for result in results:
+        for scores in (result.metrics, *result.tasks.values()):
+            shown += [name for name in scores if name in wanted or name not in track.metrics]
+    return list(dict.fromkeys(shown))
+
+
+def _print_table(
+    title: str, names: Sequence[str], results: Sequence[Result], baselines: Sequence[Result]
+) -> None:
     from rich import box
     from rich.table import Column, Table
 
-    always = (*discovery.METRICS, *completion.METRICS)
-    given = dict.fromkeys(name for result in results for name in result.metrics)
-    names = [*HEADLINE[results[0].track], *(name for name in given if name not in always)]
     columns = [Column(name, justify="right", min_width=len(name)) for name in names]
     texts = (Column(name, overflow="fold") for name in ("method", "task"))
     table = Table(*texts, *columns, box=box.SIMPLE_HEAD, pad_edge=False)
@@ -101,13 +112,14 @@ def _print_table(title: str, results: Sequence[Result], floors: Sequence[Result]
     by_task = sum(len(result.tasks) for result in results) <= _MOST_ROWS_BY_TASK
     for result in results:
         name = label(result)
-        for task, scores in result.tasks.items() if by_task else ():
-            table.add_row(name, printable(task), *cells(scores))
-            name = ""
+        if by_task:
+            for task, scores in result.tasks.items():
+                table.add_row(name, printable(task), *cells(scores))
+                name = ""
         mean = "mean" if result.metrics else "incomplete"
         table.add_row(name, mean, *cells(result.metrics), style="bold", end_section=by_task)
-    for floor in floors:
-        table.add_row(label(floor), "mean", *cells(floor.metrics), style="dim")
+    for baseline in baselines:
+        table.add_row(label(baseline), "mean", *cells(baseline.metrics), style="dim")
     screen = console()
     screen.print(f"\n{title} (%)", style="bold", soft_wrap=True)
     # Let a narrow terminal wrap a wide table, rather than lose its last columns.
@@ -120,7 +132,9 @@ def print_closing(outcome: Outcome, out: Path) -> None:
     for entry in outcome.skipped:
         skipped[entry["method"], entry["dataset"], entry["reason"]].append(entry["task"])
     for (method, dataset, reason), tasks in skipped.items():
-        where = tasks[0] or dataset if len(tasks) == 1 else f"{len(tasks)} tasks of {dataset}"
+        where = tasks[0] or dataset
+        if len(tasks) > 1:
+            where = f"{len(tasks)} tasks of {dataset}"
         print(printable(f"Skipped {method} on {where}: {reason.rstrip('.')}."))
     failed = defaultdict(list)
     for entry in outcome.failed:

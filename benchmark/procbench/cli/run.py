@@ -51,16 +51,14 @@ def run(
     as_json: flags.Json = False,
 ) -> None:
     """Run methods on a dataset, or run a suite. Finished units are saved at once, and reused."""
+    from procbench.api.run import run_request
     from procbench.cli import output, timeline
     from procbench.contracts.options import parse_pairs
-    from procbench.execution.machine import check_device
-    from procbench.execution.runner import Execution, execute
-    from procbench.planning.plan import make_plan
-    from procbench.planning.request import Request, checked
-    from procbench.planning.suites import read_suite
+    from procbench.execution.runner import Execution
+    from procbench.planning.request import make_request
 
-    given = checked(
-        methods=method,
+    request = make_request(
+        method=method,
         dataset=dataset,
         data=data,
         tasks=task,
@@ -79,15 +77,11 @@ def run(
         raise InputError("Say what --data holds with --dataset, such as --dataset folder.")
     how = Execution(out=out, force=force, jobs=jobs, scheduler=scheduler, timeout=timeout)
     with output.quiet_stdout(), _progress_bar(out) as progress:
-        if suite is None:
-            given.setdefault("dataset", "demo")
-        requests = [Request(**given)] if suite is None else read_suite(suite, given)
-        plan = make_plan(requests, device=check_device(device), baselines=True)
-        outcome = execute(plan, how, progress)
+        plan, outcome = run_request(request, how, device=device, suite=suite, progress=progress)
     if as_json:
         output.print_json(outcome)
     else:
-        output.print_results(outcome)
+        output.print_results(outcome, plan.asked_metrics)
         timeline.print_example(outcome, plan, out)
         output.print_closing(outcome, out)
     raise typer.Exit(1 if outcome.failed else 0)

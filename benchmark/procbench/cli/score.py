@@ -26,6 +26,7 @@ def score(
     from procbench.api import score as scoring
     from procbench.cli import output
     from procbench.contracts.options import parse_pairs
+    from procbench.planning.request import make_request
 
     with output.quiet_stdout():
         outcome = scoring.score(
@@ -42,7 +43,7 @@ def score(
     if as_json:
         output.print_json(outcome)
         return
-    output.print_results(outcome)
+    output.print_results(outcome, make_request(metrics=metrics).metrics)
     if name is not None:
         output.print_closing(outcome, out)
     else:

@@ -16,10 +16,12 @@ from procbench.contracts.arrays import BACKGROUND, Ints
 from procbench.contracts.data import Task
 from procbench.metrics.order import usual_order
 from procbench.planning.plan import Plan
+from procbench.planning.unit import TRACED
 from procbench.results.outcome import Outcome
 from procbench.results.record import Record
 from procbench.results.store import read_prediction
-from procbench.tracks.discovery import truth_of
+from procbench.tracks import TRACKS
+from procbench.tracks.inputs import truth_of
 
 _VIDEOS = 3
 # Okabe and Ito's colours. The letters carry the meaning, so colours may repeat.
@@ -27,8 +29,8 @@ _COLOURS = ("#e69f00", "#56b4e9", "#009e73", "#f0e442", "#cc79a7", "#d55e00", "#
 
 
 def print_example(outcome: Outcome, plan: Plan, out: Path) -> None:
-    """For seed 0 of the best discovery method in the first table."""
-    results = [result for result in outcome.results if result.track == "discovery"]
+    """For seed 0 of the best method in the first table of a track that finds procedures."""
+    results = [result for result in outcome.results if TRACKS[result.track].finds_procedure]
     if not results:
         return
     table = (results[0].dataset, results[0].options, results[0].settings)
@@ -43,9 +45,10 @@ def print_example(outcome: Outcome, plan: Plan, out: Path) -> None:
         )
         screen.print(printable(f"  {record.task}: {' > '.join(steps)}"), soft_wrap=True)
     record = records[0]
-    planned = (row for row in plan.rows if any(record.key.startswith(j.unit.key) for j in row.jobs))
-    task = next(task for task in next(planned).tasks if task.name == record.task)
-    if (prediction := read_prediction(out, record)) is not None:
+    planned = next(it for it in plan.results if record.key.removesuffix(TRACED) in it.keys)
+    task = next(task for task in planned.tasks if task.name == record.task)
+    prediction = read_prediction(out, record)
+    if prediction is not None:
         screen.print(printable(f"\nTimelines in {task.name} (. is background):"), style="bold")
         for line in _timelines(task, record, list(prediction.labels), min(screen.width, 110) - 10):
             screen.print(line)

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -20,6 +21,8 @@ class Discovery:
     """For each video, a cluster from 0 to K - 1 or BACKGROUND for each row."""
     procedure: Sequence[int] | None = None
     """The clusters in order, repeats allowed. By default, the order in which they tend to start."""
+    notes: Sequence[str] = ()
+    """A few short sentences for the record, such as why training stopped."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +117,12 @@ class CompletionTask(_MethodInput):
     """The videos whose summaries are to be completed."""
 
 
-class DiscoveryMethod(Options):
+class _Method(Options):
+    needs: ClassVar[tuple[str, ...]] = ("features",)
+    """What it reads: "features", "narration", both or neither. Tasks that lack one are skipped."""
+
+
+class DiscoveryMethod(_Method):
     """Finds key-steps in unlabelled videos. Its fields are its `-p` parameters."""
 
     @abstractmethod
@@ -129,7 +137,7 @@ class DiscoveryMethod(Options):
         """
 
 
-class CompletionMethod(Options):
+class CompletionMethod(_Method):
     """Finds the steps that a partial summary lacks. Its fields are its `-p` parameters."""
 
     @abstractmethod

@@ -11,7 +11,7 @@ from typing import Literal
 
 import pluggy
 
-Track = Literal["discovery", "completion"]
+TrackName = Literal["discovery", "completion"]
 
 hookimpl = pluggy.HookimplMarker("procbench")
 """Marks a plugin's hook, such as `procbench_methods`. docs/plugins.md lists the hooks."""
@@ -38,7 +38,7 @@ class CodeSpec(Spec):
 class MethodSpec(CodeSpec):
     """Describes a method. Its `target` is a `DiscoveryMethod` or a `CompletionMethod` class."""
 
-    track: Track = "discovery"
+    track: TrackName = "discovery"
     """The name of the track that it runs in."""
     needs: tuple[Literal["features", "narration"], ...] = ("features",)
     """What it reads. It is skipped on data that lacks any of these."""
@@ -68,7 +68,7 @@ class MetricSpec(CodeSpec):
     completion it takes one video's `truth`, `representatives`, `assignment` and `seen`.
     """
 
-    track: Track = "discovery"
+    track: TrackName = "discovery"
     """The name of the track whose answers it scores."""
     needs: tuple[Literal["steps", "procedure"], ...] = ()
     """Keyword arguments that the function also takes."""

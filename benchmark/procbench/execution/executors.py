@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from queue import SimpleQueue
 
-from procbench.execution.evaluate import Workbench
+from procbench.execution.evaluate import Evaluator
 from procbench.execution.machine import limited_threads
 from procbench.execution.worker import Worker
 from procbench.planning.unit import Finished, Status, Unit
@@ -21,11 +21,11 @@ class Executor:
 
 @contextmanager
 def this_process() -> Iterator[Executor]:
-    workbench = Workbench()
+    evaluator = Evaluator()
 
     def submit(unit: Unit, status: Status) -> "Future[Finished]":
         future: Future[Finished] = Future()
-        future.set_result(workbench.run(unit, status))
+        future.set_result(evaluator.run(unit, status))
         return future
 
     with limited_threads():

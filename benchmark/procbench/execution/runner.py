@@ -2,22 +2,23 @@
 
 import logging
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from procbench.contracts.data import Task
 from procbench.errors import InputError
 from procbench.execution import executors
 from procbench.execution.machine import resolve_device
-from procbench.planning.plan import Job, Plan
-from procbench.planning.unit import Finished, Unit
+from procbench.execution.reuse import reuse
+from procbench.planning.plan import Plan
+from procbench.planning.unit import Finished, Pool, Rescore, Unit
 from procbench.results import store
-from procbench.results.merging import refreshed
-from procbench.results.outcome import Outcome, summarise
+from procbench.results.outcome import Outcome, average
 
 log = logging.getLogger("procbench")
 
@@ -42,26 +43,25 @@ class Execution:
             raise InputError(f"--timeout must be a positive number of seconds, not {self.timeout}.")
 
 
-def execute(plan: Plan, how: Execution, progress: Progress = lambda *_: None) -> Outcome:
-    jobs = list({job.unit.key: job for row in plan.rows for job in row.jobs}.values())
-    place = _choose_executor([job.unit for job in jobs], how)
-    if how.out is not None and jobs:
+def execute(plan: Plan, how: Execution, progress: Progress | None = None) -> Outcome:
+    executor = _choose_executor(plan.units.values(), how)
+    if how.out is not None and plan.units:
         store.prepare_folder(how.out)
-    ledger = _Ledger(how, progress)
-    for job in jobs:
-        ledger.add(job)
-    if ledger.waiting:
-        with place as executor:
-            ledger.work(executor)
-    return summarise(plan, ledger.finished, ran=ledger.ran, reused=ledger.reused)
+    queue = _WorkQueue(how, progress)
+    # Traced units come first, so that a fold which others share with them is traced.
+    for unit in sorted(plan.units.values(), key=lambda unit: not unit.trace):
+        queue.add(unit)
+    if queue.waiting:
+        with executor as started:
+            queue.work(started)
+    return _summarise(plan, queue.finished, ran=queue.ran, reused=queue.reused)
 
 
 def _choose_executor(
-    units: list[Unit], how: Execution
+    units: Collection[Unit], how: Execution
 ) -> AbstractContextManager[executors.Executor]:
-    if how.scheduler is None:
-        for device in {unit.device for unit in units} & {"cuda"}:
-            resolve_device(device)
+    if how.scheduler is None and any(unit.device == "cuda" for unit in units):
+        resolve_device("cuda")
     if any(not isinstance(unit.method, str) or isinstance(unit.data, Task) for unit in units):
         if how.jobs > 1 or how.scheduler or how.timeout:
             raise InputError(
@@ -77,102 +77,135 @@ def _choose_executor(
 
 
 @dataclass
-class _Ledger:
+class _WorkQueue:
     """What is finished and what is waiting, by each unit's key."""
 
     how: Execution
-    progress: Progress
+    progress: Progress | None
     finished: dict[str, Finished] = field(default_factory=dict)
     waiting: deque[Unit] = field(default_factory=deque)
-    poolers: dict[str, list[Job]] = field(default_factory=dict)
-    """For each unfinished fold, the jobs that wait for it."""
+    awaited_by: dict[str, list[Unit]] = field(default_factory=dict)
+    """For each unfinished fold, the units that will pool it."""
     ran: int = 0
     reused: int = 0
-    total: int = 0
+    to_run: int = 0
 
-    def add(self, job: Job) -> None:
-        unit = job.unit
-        stored = self._stored(unit, whole=bool(unit.metrics))
-        if stored is not None and not unit.metrics:
-            self.finished[unit.key] = replace(stored, prediction=None)
-            self.reused += len(job.folds) or 1
-        elif stored is not None:
-            # Metrics on request aren't in the key: they are taken anew from the prediction.
-            self.waiting.append(replace(unit, record=stored.record, parts=(stored,)))
-            self.reused += len(job.folds) or 1
-        elif job.folds:
-            for fold in job.folds:
-                self._add_fold(fold, job)
-            self._pool_if_ready(job)
+    def add(self, unit: Unit) -> None:
+        saved = self._saved(unit)
+        if saved is not None:
+            self.reused += len(unit.folds) or 1
+        if isinstance(saved, Finished):
+            self._remember(unit, saved)
+        elif isinstance(saved, Unit):
+            self.waiting.append(saved)
+        elif unit.folds:
+            for fold in unit.fold_units():
+                self._add_fold(fold, unit)
+            self._pool_if_ready(unit)
         else:
             self.waiting.append(unit)
-            self.total += 1
-
-    def _add_fold(self, fold: Unit, job: Job) -> None:
-        key = fold.key
-        if key in self.poolers:
-            self.poolers[key].append(job)
-        elif (stored := self._stored(fold, whole=True)) is not None:
-            self.finished[key] = stored
-            self.reused += 1
-        else:
-            self.poolers[key] = [job]
-            self.waiting.append(fold)
-            self.total += 1
-
-    def _pool_if_ready(self, job: Job) -> None:
-        if not all(fold.key in self.finished for fold in job.folds):
-            return
-        parts = tuple(self.finished[fold.key] for fold in job.folds)
-        if failed := next((part for part in parts if part.record.error is not None), None):
-            failure = job.unit.failure(f"Fold {failed.record.fold}: {failed.record.error}")
-            self._keep(job.unit, replace(failure, where=failed.where))
-        else:
-            self.waiting.appendleft(replace(job.unit, parts=parts))
-
-    def _stored(self, unit: Unit, *, whole: bool) -> Finished | None:
-        """The saved unit, if it is the same work. `whole` asks for its prediction too."""
-        if self.how.out is None:
-            return None
-        path = store.record_path(self.how.out, unit.record)
-        record = store.read_record(path)
-        if record is None or self.how.force or not record.key.startswith(unit.key):
-            return None
-        if unit.device not in ("auto", record.device):
-            return None
-        prediction = store.prediction_at(path.with_suffix(".npz"), record)
-        # A record may be shared without its prediction, but a damaged one is made again.
-        if prediction is None and (whole or path.with_suffix(".npz").exists()):
-            return None
-        if record.fold is None and (current := refreshed(record, unit.record)) != record:
-            store.write_record(self.how.out, record := current)
-        store.forget_failure(path)
-        return Finished(record, prediction)
+            self.to_run += 1
 
     def work(self, executor: executors.Executor) -> None:
         running: dict[Future[Finished], Unit] = {}
         while self.waiting or running:
             while self.waiting and len(running) < executor.capacity:
                 unit = self.waiting.popleft()
-                running[executor.submit(unit, partial(self._tell, unit))] = unit
+                running[executor.submit(unit, partial(self._show_progress, unit))] = unit
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 unit = running.pop(future)
-                self.ran += not unit.parts
-                self._keep(unit, future.result())
-                self._tell(unit, "")
+                if unit.runs_method:
+                    self.ran += 1
+                self._finish(unit, future.result())
+                self._show_progress(unit, "")
 
-    def _tell(self, unit: Unit, text: str) -> None:
-        doing = f"{unit.record.method.name}: {unit.record.task} {text}"
-        self.progress(self.reused + self.ran, self.reused + self.total, doing)
+    def _saved(self, unit: Unit) -> Finished | Unit | None:
+        if self.how.out is None:
+            return None
+        if self.how.force:
+            # A record of a later release is refused before the work, not after it.
+            store.read_record(store.record_path(self.how.out, unit.info), quiet=True)
+            return None
+        return reuse(self.how.out, unit)
 
-    def _keep(self, unit: Unit, finished: Finished) -> None:
+    def _add_fold(self, fold: Unit, pooling: Unit) -> None:
+        if fold.key in self.awaited_by:
+            self.awaited_by[fold.key].append(pooling)
+            return
+        saved = self._saved(fold)
+        if isinstance(saved, Finished):
+            self._remember(fold, saved)
+            self.reused += 1
+        else:
+            self.awaited_by[fold.key] = [pooling]
+            self.waiting.append(fold)
+            self.to_run += 1
+
+    def _pool_if_ready(self, unit: Unit) -> None:
+        if any(fold.key in self.awaited_by for fold in unit.folds):
+            return
+        folds = tuple(self.finished[fold.key] for fold in unit.folds)
+        failed = next((fold for fold in folds if fold.record.error is not None), None)
+        if failed is None:
+            self.waiting.appendleft(replace(unit, operation=Pool(folds)))
+        else:
+            failure = unit.failure(f"Fold {failed.record.fold}: {failed.record.error}")
+            self._finish(unit, replace(failure, where=failed.where))
+
+    def _finish(self, unit: Unit, finished: Finished) -> None:
         record = finished.record
         if finished.traceback:
             log.debug("%s failed on %s:\n%s", record.method.name, record.task, finished.traceback)
-        if self.how.out is not None and record != unit.record:
+        unchanged = isinstance(unit.operation, Rescore) and record == unit.operation.saved.record
+        if self.how.out is not None and not unchanged:
             store.save_unit(self.how.out, record, finished.prediction)
+        self._remember(unit, finished)
+        for pooling in self.awaited_by.pop(unit.key, ()):
+            self._pool_if_ready(pooling)
+
+    def _remember(self, unit: Unit, finished: Finished) -> None:
         # Only folds are needed again, and all predictions together might not fit in memory.
-        kept = replace(finished, prediction=None) if record.fold is None else finished
-        self.finished[unit.key] = kept
-        for job in self.poolers.pop(unit.key, ()):
-            self._pool_if_ready(job)
+        if unit.info.fold is None:
+            finished = replace(finished, prediction=None)
+        self.finished[unit.key] = finished
+
+    def _show_progress(self, unit: Unit, text: str) -> None:
+        if self.progress is not None:
+            doing = f"{unit.info.method.name}: {unit.info.task} {text}"
+            self.progress(self.reused + self.ran, self.reused + self.to_run, doing)
+
+
+def _summarise(plan: Plan, finished: Mapping[str, Finished], *, ran: int, reused: int) -> Outcome:
+    results, baselines = [], []
+    for planned in plan.results:
+        records = [finished[key].record for key in planned.keys]
+        result = average(records, [task.name for task in planned.tasks], planned.seeds)
+        if not result.tasks:
+            continue
+        if planned.asked:
+            results.append(result)
+        else:
+            baselines.append(result)
+    units = [finished[key] for key in plan.units]
+    failed = [_failure(unit) for unit in units if unit.record.error is not None]
+    return Outcome(
+        results=results,
+        baselines=baselines,
+        skipped=plan.skipped,
+        failed=failed,
+        ran=ran,
+        reused=reused,
+    )
+
+
+def _failure(unit: Finished) -> dict[str, Any]:
+    record = unit.record
+    return {
+        "method": record.method.name,
+        "params": record.method.params,
+        "dataset": record.dataset.name,
+        "settings": record.settings.model_dump(),
+        "task": record.task,
+        "seed": record.seed,
+        "error": f"On {unit.where}: {record.error}" if unit.where else record.error,
+    }

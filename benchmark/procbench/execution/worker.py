@@ -16,7 +16,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
-from procbench.execution.evaluate import Workbench
+from procbench.execution.evaluate import Evaluator
 from procbench.execution.machine import thread_variables
 from procbench.planning.unit import Finished, Status, Unit
 from procbench.registry.targets import own_import_path
@@ -61,7 +61,7 @@ class Worker:
             if message is _CLOSED:
                 return unit.failure(f"Its process {_cause_of_death(_kill(process))}.")
             # The clock starts with the method: imports and loading labels aren't its fault.
-            if deadline is None and timeout is not None and not unit.parts:
+            if deadline is None and timeout is not None and unit.runs_method:
                 deadline = time.monotonic() + timeout
             status(message)
 
@@ -147,6 +147,6 @@ def serve() -> None:
             os._exit(1)
 
     threading.Thread(target=listen, daemon=True).start()
-    workbench = Workbench()
+    evaluator = Evaluator()
     while True:
-        _send(replies, workbench.run(units.get(), lambda text: _send(replies, text)))
+        _send(replies, evaluator.run(units.get(), lambda text: _send(replies, text)))

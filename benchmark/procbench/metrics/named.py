@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from procbench.contracts.arrays import BACKGROUND, Ints
-from procbench.metrics.overlaps import Labelling, joined, ratio, run_bounds, validate
+from procbench.contracts.arrays import BACKGROUND, Ints, run_bounds
+from procbench.metrics.overlaps import Labelling, joined, ratio, validate
 
 
 def accuracy(truth: Labelling, prediction: Labelling) -> float:

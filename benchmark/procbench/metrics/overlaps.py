@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from procbench.contracts.arrays import BACKGROUND, Ints
+from procbench.contracts.arrays import BACKGROUND, Ints, run_bounds
 
 Labelling: TypeAlias = Sequence[ArrayLike]
 """For each video, an id for each row."""
@@ -36,20 +36,6 @@ def validate(truth: Labelling, prediction: Labelling) -> tuple[list[Ints], list[
         if len(true) != len(predicted):
             raise ValueError(f"Video {index} has {len(true)} rows but {len(predicted)} predicted.")
     return steps, clusters
-
-
-def run_bounds(*labels: Ints, cuts: Ints | None = None) -> Ints:
-    """Run i, over which none of the arrays changes, covers bounds[i] to bounds[i + 1] - 1.
-
-    A run also starts at each row in `cuts`.
-    """
-    edges = np.zeros(len(labels[0]) + 1, dtype=bool)
-    edges[0] = edges[-1] = True
-    if cuts is not None:
-        edges[cuts] = True
-    for ids in labels:
-        edges[1:-1] |= ids[1:] != ids[:-1]
-    return edges.nonzero()[0]
 
 
 def first_rows(labels: Ints) -> tuple[Ints, Ints]:

@@ -8,7 +8,7 @@ from math import comb
 
 import numpy as np
 
-from procbench.contracts.arrays import BACKGROUND, Ints
+from procbench.contracts.arrays import BACKGROUND, Ints, run_bounds
 from procbench.metrics.matched import match, segment_precision
 from procbench.metrics.overlaps import (
     Labelling,
@@ -16,7 +16,6 @@ from procbench.metrics.overlaps import (
     overlap_counts,
     ratio,
     renumber,
-    run_bounds,
     validate,
 )
 

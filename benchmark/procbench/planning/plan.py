@@ -1,18 +1,17 @@
 """From requests to the units that answer them. All wrong input is refused here, before any work."""
 
 import logging
-import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from procbench.cache.digest import digest
-from procbench.cache.steps import library_versions
 from procbench.contracts.data import Task
-from procbench.contracts.specs import MethodSpec, Track
+from procbench.contracts.specs import MethodSpec
 from procbench.errors import InputError
+from procbench.planning.keys import with_key
+from procbench.planning.needs import NO_FEATURES, has_features, unmet_need
 from procbench.planning.request import Request
 from procbench.planning.resolve import (
     ChosenData,
@@ -20,67 +19,48 @@ from procbench.planning.resolve import (
     choose_data,
     choose_method,
     choose_metrics,
+    refuse_foreign_metrics,
     share_params,
 )
 from procbench.planning.unit import Unit
-from procbench.registry import plugins as registry
-from procbench.results.fingerprints import feature_fingerprint, fingerprint
+from procbench.registry.plugins import available, uncontested
+from procbench.results.merging import is_narrower
 from procbench.results.provenance import portable, run_command
-from procbench.results.record import Fingerprint, Record, Settings
-from procbench.tracks.discovery import true_steps
-from procbench.tracks.folds import FOLDS, deal_folds
+from procbench.results.record import UnitInfo
+from procbench.tracks import TRACKS
+from procbench.tracks.protocol import TrackProtocol
 
 log = logging.getLogger("procbench")
 
-_NO_FEATURES = "it needs features, and the data has only labels"
-
 
 @dataclass(frozen=True)
-class Job:
-    """One task and seed: a unit, or in completion the folds and the unit that pools them."""
+class PlannedResult:
+    """The units of one method under one set of parameters and settings."""
 
-    unit: Unit
-    folds: tuple[Unit, ...] = ()
-
-
-@dataclass(frozen=True)
-class Row:
-    """One method under one set of parameters and settings: a line of the results table."""
-
-    jobs: tuple[Job, ...]
+    keys: tuple[str, ...]
     tasks: tuple[Task, ...]
+    """All that the result should cover, including those that the method must skip."""
+    seeds: int
     asked: bool
     """False for a baseline that only stands beside the methods asked for."""
 
 
 @dataclass
 class Plan:
+    units: dict[str, Unit] = field(default_factory=dict)
+    """By key. Several results may share one."""
+    results: list[PlannedResult] = field(default_factory=list)
     skipped: list[dict[str, Any]] = field(default_factory=list)
-    _rows: dict[tuple[str, ...], Row] = field(default_factory=dict)
-    _data: dict[object, ChosenData] = field(default_factory=dict)
-    _prints: dict[tuple[Task, bool], Fingerprint] = field(default_factory=dict)
+    asked_metrics: list[str] = field(default_factory=list)
+    """All that the requests name, including those that are computed in any case."""
 
-    def data_for(self, request: Request) -> ChosenData:
-        if (key := (request.dataset, repr((request.data, request.options)))) not in self._data:
-            self._data[key] = choose_data(request.dataset, request.data, request.options)
-        return self._data[key]
-
-    def fingerprint(self, data: ChosenData, task: Task, features: bool) -> Fingerprint:
-        if (task, features) not in self._prints:
-            read = feature_fingerprint(task, data.reader) if features else None
-            self._prints[task, features] = Fingerprint(labels=fingerprint(task), features=read)
-        return self._prints[task, features]
-
-    def add(self, rows: Iterable[Row]) -> None:
-        """Keep one of rows that are the same work: the first, unless a later has more metrics."""
-        for row in rows:
-            kept = self._rows.setdefault(key := tuple(job.unit.key for job in row.jobs), row)
-            if row.asked and set(row.jobs[0].unit.metrics) > set(kept.jobs[0].unit.metrics):
-                self._rows[key] = row
-
-    @property
-    def rows(self) -> list[Row]:
-        return list(self._rows.values())
+    def add(self, units: Sequence[Unit], tasks: Sequence[Task], *, asked: bool) -> None:
+        for unit in units:
+            planned = self.units.get(unit.key)
+            self.units[unit.key] = unit if planned is None else _serving_both(planned, unit)
+        keys = tuple(unit.key for unit in units)
+        if not any(result.keys == keys for result in self.results):
+            self.results.append(PlannedResult(keys, tuple(tasks), units[0].info.seeds, asked))
 
     def skip(self, method: str, dataset: str, reason: str, task: str | None = None) -> None:
         entry = {"method": method, "dataset": dataset, "task": task, "reason": reason}
@@ -88,59 +68,164 @@ class Plan:
             self.skipped.append(entry)
 
 
+def _serving_both(first: Unit, second: Unit) -> Unit:
+    """One unit for two entries of a suite that ask for the same work."""
+    widest = second if is_narrower(first.info, second.info) else first
+    metrics = tuple(dict.fromkeys([*first.metrics, *second.metrics]))
+    return _with_command(replace(widest, metrics=metrics, trace=first.trace or second.trace))
+
+
 def make_plan(requests: Sequence[Request], *, device: str, baselines: bool) -> Plan:
-    plan = Plan()
+    """`baselines` adds the trivial baselines of each track that the requests use."""
+    planner = _Planner(device)
+    # Missing data is the likeliest fault, and the quickest to find.
     for request in requests:
-        plan.data_for(request)  # Missing data is the likeliest fault, and the quickest to find.
-    chosen = [_choose_methods(plan, request) for request in requests]
+        planner.data_for(request)
+    chosen = [planner.methods_of(request) for request in requests]
     every_method = [method for methods in chosen for method in methods]
-    _refuse_namesakes(every_method)
+    _refuse_equal_names(every_method)
+    _check_rank_by(requests[0], _tracks_of(every_method))
     overrides = iter(share_params(every_method, requests[0].overrides))
     for request, methods in zip(requests, chosen, strict=True):
-        _warn_of_unused(request, {method.spec.track for method in methods})
+        _check_flags_apply(request, _tracks_of(methods))
+        planner.plan.asked_metrics += request.metrics
         for method, params in zip(methods, share_params(methods, request.params), strict=True):
             params |= next(overrides)
             if not request.only or method.spec.name.lower() in request.only:
-                plan.add(_rows(plan, request, method, params, device, asked=True))
-    if not plan.rows and (lacking := [s for s in plan.skipped if s["reason"] == _NO_FEATURES]):
-        raise InputError(
-            f"{lacking[0]['method']} can't run on {lacking[0]['dataset']}: {_NO_FEATURES}.\n"
-            f"`procbench data check {lacking[0]['dataset']}` shows where features belong, and "
-            "`procbench data extract` makes them from videos."
-        )
-    if baselines and plan.rows:
+                planner.add(request, method, params, asked=True)
+    if not planner.plan.results:
+        _refuse_lack_of_features(planner.plan)
+    elif baselines:
         for request, methods in zip(requests, chosen, strict=True):
-            for floor in free_baselines({method.spec.track for method in methods}):
-                plan.add(_rows(plan, request, floor, {}, device, asked=False))
-    return plan
+            for baseline in free_baselines(_tracks_of(methods)):
+                planner.add(request, baseline, {}, asked=False)
+    return planner.plan
 
 
-def free_baselines(tracks: set[Track]) -> list[ChosenMethod]:
+def free_baselines(tracks: Collection[TrackProtocol]) -> list[ChosenMethod]:
     """The trivial baselines that cost next to nothing, as they need no features."""
     return [
         choose_method(spec.name)
-        for spec in registry.uncontested(MethodSpec)
-        if spec.baseline and not spec.needs and spec.track in tracks
+        for spec in uncontested(MethodSpec)
+        if spec.baseline and not spec.needs and TRACKS.get(spec.track) in tracks
     ]
 
 
-def _choose_methods(plan: Plan, request: Request) -> list[ChosenMethod]:
-    if not request.methods:
-        raise InputError("Name a method with --method. `procbench list methods` shows them.")
-    methods = []
-    for method in request.methods:
-        if not (isinstance(method, str) and method.lower() == "all"):
-            methods.append(choose_method(method))
-            continue
-        for spec in registry.available(MethodSpec):
+@dataclass
+class _Planner:
+    device: str
+    plan: Plan = field(default_factory=Plan)
+    _data: dict[object, ChosenData] = field(default_factory=dict)
+
+    def data_for(self, request: Request) -> ChosenData:
+        key = request.dataset, repr((request.data, request.options))
+        if key not in self._data:
+            self._data[key] = choose_data(request.dataset, request.data, request.options)
+        return self._data[key]
+
+    def methods_of(self, request: Request) -> list[ChosenMethod]:
+        if not request.methods:
+            raise InputError("Name a method with --method. `procbench list methods` shows them.")
+        methods = []
+        for method in request.methods:
+            if isinstance(method, str) and method.lower() == "all":
+                methods += self._every_method(request)
+            else:
+                methods.append(choose_method(method))
+        return methods
+
+    def _every_method(self, request: Request) -> list[ChosenMethod]:
+        methods = []
+        for spec in available(MethodSpec):
             try:
                 methods.append(choose_method(spec.name))
             except InputError as error:
-                plan.skip(spec.name, plan.data_for(request).info.name, str(error))
-    return methods
+                self.plan.skip(spec.name, self.data_for(request).info.name, str(error))
+        return methods
+
+    def add(
+        self, request: Request, chosen: ChosenMethod, params: dict[str, Any], *, asked: bool
+    ) -> None:
+        """Plan one method's result for each of the request's settings."""
+        track, data = chosen.track, self.data_for(request)
+        method = chosen.build(params)
+        scorable, runnable = self._tasks(request, chosen, report_skips=asked)
+        if not runnable:
+            return
+        reads_features = "features" in chosen.spec.needs or track.scoring_reads_features
+        cohort = {
+            task.name: data.fingerprint(task, features=reads_features and has_features(task))
+            for task in scorable
+        }
+        extras = choose_metrics(request.metrics)
+        metrics = tuple(spec.name for spec in extras if spec.track == track.name)
+        method_info, input_code = chosen.describe(method), track.input_code
+        for settings in track.settings(request):
+            units = []
+            for seed, task in product(range(request.seeds), runnable):
+                info = UnitInfo(
+                    track=track.name,
+                    method=method_info,
+                    dataset=data.info,
+                    settings=settings,
+                    task=task.name,
+                    seed=seed,
+                    cohort=cohort,
+                    seeds=request.seeds,
+                    suite=request.suite,
+                    rank_by=request.rank_by if request.rank_by in track.rankable else None,
+                )
+                folds = [
+                    replace(info, fold=fold, settings=track.fold_settings(settings))
+                    for fold in track.folds(task, settings)
+                ]
+                unit = Unit(
+                    info=with_key(info, input_code),
+                    folds=tuple(with_key(fold, input_code) for fold in folds),
+                    method=chosen.address or method,
+                    params=params,
+                    data=data.address or task,
+                    device=self.device,
+                    metrics=metrics,
+                    trace=request.trace,
+                    input_code=input_code,
+                )
+                units.append(_with_command(unit))
+            self.plan.add(units, scorable, asked=asked)
+
+    def _tasks(
+        self, request: Request, method: ChosenMethod, *, report_skips: bool
+    ) -> tuple[list[Task], list[Task]]:
+        """The tasks that the method's track can score, and those of them that it can run on."""
+        data = self.data_for(request)
+        scorable, runnable = [], []
+        for task in data.tasks(request.tasks):
+            reason = method.track.unfit(task)
+            if reason is None:
+                scorable.append(task)
+                reason = unmet_need(task, method.spec.needs)
+            if reason is None:
+                runnable.append(task)
+            elif report_skips:
+                self.plan.skip(method.spec.name, data.info.name, reason, task.name)
+        return scorable, runnable
 
 
-def _refuse_namesakes(methods: Sequence[ChosenMethod]) -> None:
+def _with_command(unit: Unit) -> Unit:
+    """No command can name a method or dataset that was given as an object."""
+    if not isinstance(unit.method, str) or isinstance(unit.data, Task):
+        return unit
+    file, separator, name = unit.method.rpartition(".py:")
+    method = f"{portable(Path(f'{file}.py'))}:{name}" if separator else unit.method
+    command = run_command(unit.info, method, unit.metrics)
+    return replace(unit, info=replace(unit.info, command=command))
+
+
+def _tracks_of(methods: Sequence[ChosenMethod]) -> list[TrackProtocol]:
+    return list(dict.fromkeys(method.track for method in methods))
+
+
+def _refuse_equal_names(methods: Sequence[ChosenMethod]) -> None:
     addresses: dict[str, str] = {}
     for method in methods:
         name, address = method.spec.name, method.address
@@ -148,124 +233,37 @@ def _refuse_namesakes(methods: Sequence[ChosenMethod]) -> None:
             raise InputError(f"{addresses[name]} and {address} would both be {name}. Rename one.")
 
 
-def _warn_of_unused(request: Request, tracks: set[Track]) -> None:
-    if request.suite is None and "completion" not in tracks and (request.seen or request.folds):
-        log.warning("--seen and --folds apply to completion methods, and this run has none.")
+def _check_rank_by(request: Request, tracks: list[TrackProtocol]) -> None:
+    """In a suite of several tracks, it ranks the tables of those that have the metric."""
+    if request.rank_by is None:
+        return
+    lacking = [track for track in tracks if request.rank_by not in track.rankable]
+    for track in lacking:
+        cause = f"The suite {request.suite} can't rank {track.name} by {request.rank_by}"
+        if lacking == tracks:
+            raise InputError(f"{cause}. Choose from: {', '.join(track.rankable)}.")
+        log.warning("%s, so %s is ranked by %s.", cause, track.name, track.ranked_by)
+
+
+def _check_flags_apply(request: Request, tracks: Sequence[TrackProtocol]) -> None:
     for spec in choose_metrics(request.metrics):
         if spec.named:
             raise InputError(f"{spec.name} needs predictions with step names: use procbench score.")
-        if request.suite is None and spec.track not in tracks:
-            raise InputError(
-                f"{spec.name} is a {spec.track} metric, and this run has no such method."
-            )
-
-
-def _settings(request: Request, track: Track) -> Iterator[Settings]:
-    completing = track == "completion"
-    every_seen = (request.seen or ("2",)) if completing else (None,)
-    folds = request.folds if completing and request.folds != FOLDS else None
-    for steps, seen in product(request.steps or (None,), every_seen):
-        yield Settings(steps=steps, normalize=request.normalize, seen=seen, folds=folds)
-
-
-def _rows(
-    plan: Plan,
-    request: Request,
-    chosen: ChosenMethod,
-    params: dict[str, Any],
-    device: str,
-    *,
-    asked: bool,
-) -> Iterator[Row]:
-    spec, method, data = chosen.spec, chosen.build(params), plan.data_for(request)
-    info = chosen.describe(method)
-    tasks, runnable = [], []
-    for task in data.tasks(request.tasks):
-        unfit, unable = _unfit(task, spec.track), _unable(task, spec)
-        if (reason := unfit or unable) and asked:
-            plan.skip(spec.name, data.info.name, reason, task.name)
-        tasks += [] if unfit else [task]
-        runnable += [] if reason else [task]
-    if not runnable:
+    # A flag beside a suite needn't fit each of its runs.
+    if request.suite is not None:
         return
-    # Completion reads features even for a method that doesn't, to link its representatives.
-    reads = "features" in spec.needs or spec.track == "completion"
-    cohort = {t.name: plan.fingerprint(data, t, reads and _has_features(t)) for t in tasks}
-    metrics = tuple(m.name for m in choose_metrics(request.metrics) if m.track == spec.track)
-    for settings in _settings(request, spec.track):
-        shared = Record(
-            track=spec.track,
-            method=info,
-            dataset=data.info,
-            settings=settings,
-            task="",
-            seed=0,
-            cohort=cohort,
-            seeds=request.seeds,
-            suite=request.suite,
-            rank_by=request.rank_by,
-        )
-        if chosen.address and data.address:
-            command = run_command(shared, _portable_address(chosen.address), metrics)
-            shared = shared.model_copy(update={"command": command})
-        jobs = []
-        for seed, task in product(range(request.seeds), runnable):
-            record = shared.model_copy(update={"task": task.name, "seed": seed})
-            unit = Unit(
-                keyed(record, request.trace),
-                chosen.address or method,
-                params,
-                data.address or task,
-                device,
-                metrics,
-                request.trace,
+    refuse_foreign_metrics(request.metrics, tracks)
+    for track in TRACKS.values():
+        if track not in tracks and any(getattr(request, flag) for flag in track.own_flags):
+            flags = " and ".join(f"--{flag}" for flag in track.own_flags)
+            log.warning("%s apply to %s methods, and this run has none.", flags, track.name)
+
+
+def _refuse_lack_of_features(plan: Plan) -> None:
+    for skipped in plan.skipped:
+        if skipped["reason"] == NO_FEATURES:
+            raise InputError(
+                f"{skipped['method']} can't run on {skipped['dataset']}: {NO_FEATURES}.\n"
+                f"`procbench data check {skipped['dataset']}` shows where features belong, and "
+                "`procbench data extract` makes them from videos."
             )
-            jobs.append(Job(unit, _folds(unit, task) if spec.track == "completion" else ()))
-        yield Row(tuple(jobs), tuple(tasks), asked)
-
-
-def _has_features(task: Task) -> bool:
-    return all(video.read is not None for video in task.videos)
-
-
-def _unfit(task: Task, track: Track) -> str | None:
-    """Why no method of this track can be scored on the task."""
-    if not true_steps(task):
-        return "its labels hold only background"
-    if track == "completion" and len(task.videos) < 2:
-        return "completion needs two videos"
-    return None
-
-
-def _unable(task: Task, spec: MethodSpec) -> str | None:
-    if "features" in spec.needs and not _has_features(task):
-        return _NO_FEATURES
-    if "narration" in spec.needs and not any(video.narration for video in task.videos):
-        return "it needs narration, and the data has none"
-    return None
-
-
-def _portable_address(address: str) -> str:
-    file, colon, name = address.rpartition(".py:")
-    return f"{portable(Path(f'{file}.py'))}:{name}" if colon else address
-
-
-def keyed(record: Record, trace: bool = False) -> Record:
-    """With the key under which it is reused."""
-    key = digest(
-        # Code with no source file, as in a notebook, may have changed: never reuse it.
-        (record.method.name, record.method.source or secrets.token_hex(), record.method.params),
-        (record.dataset.name, record.dataset.options, record.task, record.cohort[record.task]),
-        (record.settings, record.seed, record.fold, library_versions()),
-    )
-    return record.model_copy(update={"key": f"{key}+trace" if trace else key})
-
-
-def _folds(unit: Unit, task: Task) -> tuple[Unit, ...]:
-    # A fold is the same work however many of the others are tested, and whatever K links them.
-    settings = unit.record.settings.model_copy(update={"folds": None, "steps": None})
-    records = (
-        unit.record.model_copy(update={"fold": fold, "settings": settings})
-        for fold in range(len(deal_folds(task.videos)[: unit.record.settings.folds]))
-    )
-    return tuple(replace(unit, record=keyed(record, unit.trace), metrics=()) for record in records)

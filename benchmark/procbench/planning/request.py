@@ -1,6 +1,6 @@
-"""One `procbench run`, or one entry of a suite, with its values checked."""
+"""What a user asks for: one `procbench run`, one call of `run`, or one entry of a suite."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,38 +10,80 @@ from procbench.contracts.method import Method
 from procbench.errors import InputError
 from procbench.tracks.folds import FOLDS, parse_seen
 from procbench.tracks.inputs import check_mode
+from procbench.tracks.protocol import SettingLists
 
 MAX_STEPS = 10_000
 _MAX_SEEDS = 10_000
 
+MethodChoice = str | Method | type[Method]
+"""A registered name, "all", "path/to/file.py:Class", a class or an instance."""
+
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
-    methods: tuple[str | Method | type[Method], ...]
-    only: tuple[str, ...] = ()
-    """Methods named beside a suite. Where there are any, its others don't run."""
-    dataset: str | Dataset
+class Request(SettingLists):
+    """Made by `make_request`, which checks the values."""
+
+    methods: tuple[MethodChoice, ...] = ()
+    dataset: str | Dataset = "demo"
     data: str | Path | None = None
-    tasks: tuple[str, ...] = ()
-    steps: tuple[int, ...] = ()
-    seen: tuple[str, ...] = ()
+    tasks: str | tuple[str, ...] = ()
+    """Text is split once the tasks are known, as a name may hold a comma."""
     seeds: int = 1
-    folds: int | None = None
     params: Mapping[str, Any] = field(default_factory=dict)
-    overrides: Mapping[str, Any] = field(default_factory=dict)
-    """Parameters given beside a suite. They beat its own, and needn't fit all of its runs."""
     options: Mapping[str, Any] = field(default_factory=dict)
-    normalize: str = "center"
     metrics: tuple[str, ...] = ()
-    trace: bool = False
+    stated: frozenset[str] = frozenset()
+    """The fields that the user gave, as opposed to those left at their defaults."""
+
+    # Only a suite sets the rest.
     suite: str | None = None
     rank_by: str | None = None
+    trace: bool = False
+    only: tuple[str, ...] = ()
+    """Methods named beside a suite. Where there are any, its others don't run."""
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    """Parameters given beside a suite. They beat its own, and needn't fit all of its runs."""
 
 
-def listed(values: Any) -> tuple[Any, ...]:
+def make_request(
+    *,
+    method: MethodChoice | Sequence[MethodChoice] | None = None,
+    dataset: str | Dataset | None = None,
+    data: str | Path | None = None,
+    tasks: str | Sequence[str] | None = None,
+    steps: int | str | Sequence[int] | None = None,
+    seen: int | str | Sequence[int | str] | None = None,
+    seeds: int | None = None,
+    folds: int | None = None,
+    params: Mapping[str, Any] | None = None,
+    options: Mapping[str, Any] | None = None,
+    normalize: str | None = None,
+    metrics: str | Sequence[str] | None = None,
+) -> Request:
+    """A request from values as users give them. None leaves a field at its default."""
+    given = {"dataset": dataset, "data": data, "params": params, "options": options}
+    values: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    if method is not None:
+        values["methods"] = _listed(method)
+    if tasks is not None:
+        values["tasks"] = tasks if isinstance(tasks, str) else tuple(map(str, _listed(tasks)))
+    if steps is not None:
+        values["steps"] = _listed(_whole_number("--steps", k, MAX_STEPS) for k in _listed(steps))
+    if seen is not None:
+        values["seen"] = _listed(map(parse_seen, _listed(seen)))
+    if seeds is not None:
+        values["seeds"] = _whole_number("--seeds", seeds, _MAX_SEEDS)
+    if folds is not None:
+        values["folds"] = _whole_number("--folds", folds, FOLDS)
+    if normalize is not None:
+        values["normalize"] = check_mode(normalize)
+    if metrics is not None:
+        values["metrics"] = _listed(metrics)
+    return Request(**values, stated=frozenset(values))
+
+
+def _listed(values: Any) -> tuple[Any, ...]:
     """One value, several, or text with commas, as a tuple without repeats."""
-    if values is None:
-        return ()
     if isinstance(values, str):
         values = [part.strip() for part in values.split(",") if part.strip()]
     elif isinstance(values, Method) or not isinstance(values, Iterable):
@@ -53,27 +95,9 @@ def listed(values: Any) -> tuple[Any, ...]:
     return tuple(unique)
 
 
-def whole_number(flag: str, value: Any, most: int) -> int:
+def _whole_number(flag: str, value: Any, most: int) -> int:
     text = str(value).strip()
-    if not (text.isascii() and text.isdecimal() and len(text) < 10 and 1 <= int(text) <= most):
+    is_number = text.isascii() and text.isdecimal() and len(text) < 10
+    if not is_number or not 1 <= int(text) <= most:
         raise InputError(f"{flag} takes a whole number from 1 to {most:,}, not {value!r}.")
     return int(text)
-
-
-def checked(**values: Any) -> dict[str, Any]:
-    """The fields of a `Request` from loose values. Those that are None are left out."""
-    readers: dict[str, Callable[[Any], Any]] = {
-        "methods": listed,
-        "tasks": lambda tasks: tuple(map(str, listed(tasks))),
-        "metrics": listed,
-        "steps": lambda steps: listed(whole_number("--steps", k, MAX_STEPS) for k in listed(steps)),
-        "seen": lambda seen: listed(map(parse_seen, listed(seen))),
-        "seeds": lambda seeds: whole_number("--seeds", seeds, _MAX_SEEDS),
-        "folds": lambda folds: whole_number("--folds", folds, FOLDS),
-        "normalize": check_mode,
-    }
-    return {
-        name: readers[name](value) if name in readers else value
-        for name, value in values.items()
-        if value is not None
-    }

@@ -1,8 +1,9 @@
 """From the names of methods, parameters, datasets and metrics to the things themselves."""
 
+import csv
 import inspect
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +11,18 @@ from procbench.cache.code import source_digest
 from procbench.cache.digest import content_digest, digest, file_stamp
 from procbench.contracts.data import Dataset, Task
 from procbench.contracts.method import CompletionMethod, DiscoveryMethod, Method
-from procbench.contracts.specs import DatasetSpec, MethodSpec, MetricSpec, Track
+from procbench.contracts.specs import DatasetSpec, MethodSpec, MetricSpec
 from procbench.errors import InputError, unknown
 from procbench.registry.datasets import in_name_order, load_dataset, make_adapter
 from procbench.registry.plugins import find, names
 from procbench.registry.targets import load_target
-from procbench.results.record import DatasetInfo, MethodInfo
+from procbench.results.fingerprints import feature_fingerprint, fingerprint
+from procbench.results.record import DatasetInfo, Fingerprint, MethodInfo
 from procbench.results.scrubbing import scrub_text, scrub_values
-from procbench.tracks import completion, discovery
+from procbench.tracks import TRACKS
+from procbench.tracks.protocol import TrackProtocol
 
-_TOLD = {"discovery": ("K",), "completion": ("seen segments", "budget")}
+_NEEDS = ("features", "narration")
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,10 @@ class ChosenMethod:
     """How another process finds it. None for an object, which runs in this one."""
     params: Mapping[str, Any]
     """What an object was built with."""
+
+    @property
+    def track(self) -> TrackProtocol:
+        return TRACKS[self.spec.track]
 
     def build(self, params: Mapping[str, Any]) -> Method:
         return self.kind.parse({**self.params, **params}, kind=f"{self.spec.name} parameter")
@@ -44,7 +51,7 @@ class ChosenMethod:
             name=self.spec.name,
             params=scrub_values(method.changed()),
             source=source,
-            told=_TOLD[self.spec.track],
+            told=self.track.told,
             needs=self.spec.needs,
             baseline=self.spec.baseline,
             tuned_on=self.spec.tuned_on,
@@ -69,16 +76,31 @@ def choose_method(method: str | Method | type[Method]) -> ChosenMethod:
     else:
         spec = find(MethodSpec, method)
         kind, name, address = load_target(spec.target), spec.name, spec.name
-    if not (isinstance(kind, type) and issubclass(kind, Method)):
-        raise InputError(f"{name} must subclass procbench.DiscoveryMethod or CompletionMethod.")
+    return ChosenMethod(_checked_spec(spec, kind, name), kind, address, params)
+
+
+def _checked_spec(registered: MethodSpec | None, kind: Any, name: str) -> MethodSpec:
+    """The description of a method class, with what the class says of itself."""
+    tracks = [
+        track
+        for track in TRACKS.values()
+        if isinstance(kind, type) and issubclass(kind, track.method_class)
+    ]
+    if not tracks:
+        classes = " or ".join(track.method_class.__name__ for track in TRACKS.values())
+        raise InputError(f"{name} must subclass procbench.{classes}.")
     if inspect.isabstract(kind):
         raise InputError(f"{name} must define {', '.join(kind.__abstractmethods__)}().")
-    track: Track = "discovery" if issubclass(kind, DiscoveryMethod) else "completion"
-    if spec is not None and spec.track != track:
-        raise InputError(f"{name} is a {track} method, but is registered for {spec.track}.")
-    return ChosenMethod(
-        spec or MethodSpec(name=name, target="", track=track), kind, address, params
-    )
+    spec = registered or MethodSpec(name=name, target="", track=tracks[0].name)
+    if spec.track not in [track.name for track in tracks]:
+        raise InputError(
+            f"{name} is a {tracks[0].name} method, but is registered for {spec.track}."
+        )
+    if not isinstance(kind.needs, tuple | list) or not set(kind.needs) <= set(_NEEDS):
+        raise InputError(f"The `needs` of {name} must be a tuple of {' or '.join(_NEEDS)}.")
+    if spec.needs == MethodSpec.needs:
+        return replace(spec, needs=tuple(kind.needs))
+    return spec
 
 
 def share_params(
@@ -118,17 +140,41 @@ class ChosenData:
     address: DataAddress | None
     reader: str | None
     """A hash of the adapter's code and options."""
+    _fingerprints: dict[tuple[str, bool], Fingerprint] = field(default_factory=dict)
 
-    def tasks(self, wanted: Sequence[str]) -> list[Task]:
-        """The named tasks in any letter case, or all of them."""
-        known = [task.name for task in self.dataset.tasks]
+    def tasks(self, wanted: str | Sequence[str]) -> list[Task]:
+        """The named tasks in any letter case, or all of them. Text is a list with commas."""
+        names = self._split(wanted) if isinstance(wanted, str) else wanted
         chosen = set()
-        for name in wanted:
-            matches = [name] if name in known else [k for k in known if k.lower() == name.lower()]
+        for name in names:
+            matches = self._matching(name)
             if not matches:
-                raise unknown("task", name, known)
+                raise unknown("task", name, (task.name for task in self.dataset.tasks))
             chosen.update(matches)
-        return [task for task in self.dataset.tasks if not wanted or task.name in chosen]
+        return [task for task in self.dataset.tasks if not names or task.name in chosen]
+
+    def fingerprint(self, task: Task, *, features: bool) -> Fingerprint:
+        key = task.name, features
+        if key not in self._fingerprints:
+            self._fingerprints[key] = Fingerprint(
+                labels=fingerprint(task),
+                features=feature_fingerprint(task, self.reader) if features else None,
+            )
+        return self._fingerprints[key]
+
+    def _split(self, text: str) -> list[str]:
+        """A name that holds a comma may stand alone, or in double quotes among others."""
+        rows = csv.reader(text.splitlines(), skipinitialspace=True)
+        names = [name.strip() for row in rows for name in row if name.strip()]
+        if not all(map(self._matching, names)) and self._matching(text):
+            return [text]
+        return names
+
+    def _matching(self, name: str) -> list[str]:
+        known = [task.name for task in self.dataset.tasks]
+        if name in known:
+            return [name]
+        return [other for other in known if other.strip().lower() == name.strip().lower()]
 
 
 def choose_data(
@@ -161,9 +207,20 @@ def choose_data(
 
 def choose_metrics(wanted: Sequence[str]) -> list[MetricSpec]:
     """Those of the named metrics that aren't computed in any case."""
-    always = (*discovery.METRICS, *completion.METRICS)
+    always = {metric for track in TRACKS.values() for metric in track.metrics}
     asked = dict.fromkeys(name.lower() for name in wanted)
     specs = [find(MetricSpec, name) for name in asked if name not in always]
     for spec in specs:
         load_target(spec.target)  # Fail now, not after the method's work.
     return specs
+
+
+def refuse_foreign_metrics(wanted: Sequence[str], tracks: Collection[TrackProtocol]) -> None:
+    """A metric that none of the tracks can give would otherwise be missing without a word."""
+    for name in map(str.lower, wanted):
+        owners = [track for track in TRACKS.values() if name in track.metrics]
+        owners = owners or [TRACKS[find(MetricSpec, name).track]]
+        if not any(owner in tracks for owner in owners):
+            raise InputError(
+                f"{name} is a {owners[0].name} metric, and there are no such results to score."
+            )

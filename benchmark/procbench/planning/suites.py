@@ -1,6 +1,6 @@
 """Suites: several runs in one YAML file."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 from math import prod
@@ -13,11 +13,12 @@ from procbench import io
 from procbench.contracts.options import Options
 from procbench.contracts.specs import SuiteSpec
 from procbench.errors import InputError, unknown
-from procbench.planning.request import Request, checked
-from procbench.registry import plugins as registry
-from procbench.tracks import completion, discovery
+from procbench.planning.request import Request, make_request
+from procbench.registry.plugins import find
+from procbench.tracks import TRACKS
 
 _MAX_SWEEP = 10_000
+_REPLACED_BY_FLAGS = ("tasks", "steps", "seen", "seeds", "folds", "normalize", "metrics")
 
 
 class _Run(Options):
@@ -43,74 +44,100 @@ class _Suite(Options):
     runs: list[dict[str, Any]] = Field(min_length=1)
 
 
-def read_suite(suite: str, flags: Mapping[str, Any]) -> list[Request]:
-    """The requests of a suite file or name, under the command line's checked `flags`."""
+def read_suite(suite: str, flags: Request) -> list[Request]:
+    """The requests of a suite file or name. What `flags` states beats the suite's own values."""
     path = Path(suite).expanduser()
     if not path.is_file():
         if path.suffix.lower() in (".yaml", ".yml"):
             raise InputError(f"There is no suite file {path}.")
-        path = registry.find(SuiteSpec, suite).path
+        path = find(SuiteSpec, suite).path
     content = io.read_yaml(path)
     try:
-        requests = list(_requests(content, path))
+        requests = _requests(content, path)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return _override(requests, dict(flags))
+    if "dataset" in flags.stated:
+        requests = _only_dataset(requests, str(flags.dataset))
+    methods = [str(method).lower() for method in flags.methods]
+    if methods and methods != ["all"]:
+        requests = _only_methods(requests, methods)
+    several_datasets = len({_dataset_name(request) for request in requests}) > 1
+    return [_overridden(request, flags, several_datasets) for request in requests]
 
 
-def _requests(content: Any, path: Path) -> Iterator[Request]:
+def _requests(content: Any, path: Path) -> list[Request]:
     if not isinstance(content, dict):
         raise InputError("A suite is a mapping with a list of `runs`.")
     suite = _Suite.parse(content, kind="suite key")
-    rankers = {*discovery.METRICS, *completion.METRICS}
-    if suite.rank_by is not None and suite.rank_by not in rankers:
-        raise unknown("ranking metric", suite.rank_by, rankers)
+    rankable = {metric for track in TRACKS.values() for metric in track.rankable}
+    if suite.rank_by is not None and suite.rank_by not in rankable:
+        raise unknown("ranking metric", suite.rank_by, rankable)
+    requests = []
     for number, values in enumerate(suite.runs, start=1):
         try:
-            run = _Run.parse(values, kind="key")
-            if prod(map(len, run.sweep.values())) > _MAX_SWEEP:
-                raise InputError(f"Its sweep has more than {_MAX_SWEEP:,} points.")
-            fields = checked(
-                methods=run.method,
-                tasks=run.task,
-                data=run.data and path.parent / Path(run.data).expanduser(),
-                **run.model_dump(exclude={"method", "task", "data", "params", "sweep"}),
-            )
+            for request in _swept(_Run.parse(values, kind="key"), path.parent):
+                requests.append(replace(request, suite=path.stem, rank_by=suite.rank_by))
         except InputError as error:
             raise InputError(f"run {number}: {error}") from None
-        for point in product(*run.sweep.values()):
-            params = run.params | dict(zip(run.sweep, point, strict=True))
-            yield Request(**fields, params=params, suite=path.stem, rank_by=suite.rank_by)
-
-
-def _override(requests: list[Request], flags: dict[str, Any]) -> list[Request]:
-    """`--dataset` and `--method` choose among the runs; other flags replace their values."""
-    if dataset := flags.pop("dataset", None):
-        known = {str(request.dataset).lower() for request in requests}
-        if dataset.lower() not in known:
-            raise unknown("dataset of this suite", dataset, known)
-        requests = [r for r in requests if str(r.dataset).lower() == dataset.lower()]
-    if (wanted := [name.lower() for name in flags.pop("methods", ())]) not in ([], ["all"]):
-        requests = _only_methods(requests, wanted)
-    data, options = flags.pop("data", None), flags.pop("options", {})
-    flags["overrides"] = flags.pop("params", {})
-    several = len({str(request.dataset).lower() for request in requests}) > 1
-    for index, request in enumerate(requests):
-        # For several datasets, --data is the folder that holds them, like $PROCBENCH_DATA.
-        folder = Path(data) / str(request.dataset).lower() if data and several else data
-        requests[index] = replace(
-            request, **flags, data=folder or request.data, options={**request.options, **options}
-        )
     return requests
 
 
+def _swept(run: _Run, folder: Path) -> Iterator[Request]:
+    """One request for each point of the run's sweep."""
+    if prod(map(len, run.sweep.values())) > _MAX_SWEEP:
+        raise InputError(f"Its sweep has more than {_MAX_SWEEP:,} points.")
+    request = make_request(
+        method=run.method,
+        dataset=run.dataset,
+        data=folder / Path(run.data).expanduser() if run.data else None,
+        tasks=run.task,
+        steps=run.steps,
+        seen=run.seen,
+        seeds=run.seeds,
+        folds=run.folds,
+        options=run.options,
+        normalize=run.normalize,
+        metrics=run.metrics,
+    )
+    for point in product(*run.sweep.values()):
+        params = run.params | dict(zip(run.sweep, point, strict=True))
+        yield replace(request, params=params, trace=run.trace)
+
+
+def _dataset_name(request: Request) -> str:
+    return str(request.dataset).lower()
+
+
+def _method_names(request: Request) -> set[str]:
+    return {str(method).lower() for method in request.methods}
+
+
+def _only_dataset(requests: list[Request], dataset: str) -> list[Request]:
+    kept = [request for request in requests if _dataset_name(request) == dataset.lower()]
+    if not kept:
+        raise unknown("dataset of this suite", dataset, set(map(_dataset_name, requests)))
+    return kept
+
+
 def _only_methods(requests: list[Request], wanted: list[str]) -> list[Request]:
-    known = {str(method).lower() for request in requests for method in request.methods}
+    known = set().union(*map(_method_names, requests))
     for name in wanted:
         if name not in known and "all" not in known:
             raise unknown("method of this suite", name, known)
+    # A method in a file is named after the file, without its folder.
+    only = tuple(Path(name).name for name in wanted)
     return [
-        replace(request, only=tuple(Path(name).name for name in wanted))
+        replace(request, only=only)
         for request in requests
-        if {"all", *wanted} & {str(method).lower() for method in request.methods}
+        if _method_names(request) & {"all", *wanted}
     ]
+
+
+def _overridden(request: Request, flags: Request, several_datasets: bool) -> Request:
+    data = flags.data or request.data
+    if flags.data and several_datasets:
+        # --data is then the folder that holds them all, like $PROCBENCH_DATA.
+        data = Path(flags.data) / _dataset_name(request)
+    replaced = {name: getattr(flags, name) for name in _REPLACED_BY_FLAGS if name in flags.stated}
+    options = {**request.options, **flags.options}
+    return replace(request, **replaced, data=data, options=options, overrides=flags.params)

@@ -4,13 +4,27 @@ import numpy as np
 
 from procbench.cache.digest import digest, file_stamp
 from procbench.cache.steps import remember
+from procbench.contracts.arrays import run_bounds
 from procbench.contracts.data import Task, Video
 from procbench.errors import InputError, wrap_plugin_errors
-from procbench.metrics.overlaps import run_bounds
 
 
 def fingerprint(task: Task) -> str:
-    """A hash of a task's videos, timing and truth, as in a record's `cohort`. Reads no features."""
+    """A hash of a task's videos, timing and truth. It reads no features.
+
+    Args:
+        task: A task of a loaded dataset.
+
+    Returns:
+        The hash that a record made on this task has in `cohort[task.name].labels`.
+
+    Example:
+        >>> import procbench
+        >>> task = procbench.load_dataset("demo").tasks[0]
+        >>> record = procbench.run("uniform", "demo", tasks=task.name).results[0].records[0]
+        >>> procbench.fingerprint(task) == record.cohort[task.name].labels
+        True
+    """
     names = (*task.steps, None)
     videos = []
     for index, video in enumerate(task.videos):

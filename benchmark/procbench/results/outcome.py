@@ -3,18 +3,32 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from procbench.results.record import Record
-
-if TYPE_CHECKING:
-    from procbench.planning.plan import Plan
-    from procbench.planning.unit import Finished
+from procbench.results.record import Record, Settings
 
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """One method under one set of parameters and settings. Scores are fractions."""
+    """One method under one set of parameters and settings. Scores are fractions.
+
+    Attributes:
+        method: The method's name.
+        params: Its parameters that differ from the defaults.
+        dataset: The dataset's name.
+        options: Its options that differ from the defaults.
+        synthetic: Whether the data is synthetic.
+        supervised_features: Whether the features were trained with labels.
+        notes: What a reader of the scores should know about the data.
+        track: The name of the `Track`.
+        settings: `steps`, `normalize` and `seeds`; in completion also `seen` and `folds`.
+        metrics: The mean over tasks and seeds. Empty unless every task has every seed.
+        tasks: For each task that has every seed, the mean over them.
+        clusters: For each such task, how many clusters hold a row with seed 0.
+        procedures: For each such task, the clusters in order with seed 0.
+        seconds: The method's time for all tasks, for one seed.
+        records: The record of each task and seed.
+    """
 
     method: str
     params: dict[str, Any]
@@ -26,24 +40,31 @@ class Result:
     track: str
     settings: dict[str, Any]
     metrics: dict[str, float]
-    """The mean over tasks, then seeds. Empty unless every task has every seed."""
     tasks: dict[str, dict[str, float]]
-    """The mean over seeds, for the tasks that have them all."""
     clusters: dict[str, int]
     procedures: dict[str, list[int]]
-    """Each task's clusters in order, for seed 0."""
     seconds: float
-    """The method's time for all tasks, for one seed."""
     records: list[Record] = field(repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
+    """All that one call of `run` or `score` gave.
+
+    Attributes:
+        results: One for each method, set of parameters and setting that was asked for.
+        skipped: The `method`, `dataset`, `task` and `reason` of what couldn't run.
+        failed: The `method`, `params`, `dataset`, `settings`, `task`, `seed` and `error` of each
+            unit that failed.
+        baselines: The trivial baselines that were saved beside the results.
+        ran: How many units called a method.
+        reused: How many took a saved prediction instead.
+    """
+
     results: list[Result]
     skipped: list[dict[str, Any]] = field(default_factory=list)
     failed: list[dict[str, Any]] = field(default_factory=list)
     baselines: list[Result] = field(default_factory=list)
-    """The trivial baselines that were saved beside the results without being asked for."""
     ran: int = 0
     reused: int = 0
 
@@ -58,13 +79,15 @@ class Outcome:
 def average(records: Sequence[Record], tasks: Sequence[str], seeds: int) -> Result:
     """One row's result. `tasks` are all that it should cover."""
     first = records[0]
-    by_task = {task: [r for r in records if r.task == task and r.error is None] for task in tasks}
-    whole = {task: own for task, own in by_task.items() if len(own) == seeds}
-    scores = {task: _mean([record.scores for record in own]) for task, own in whole.items()}
-    metrics = _mean(list(scores.values())) | first.pooled_scores if len(whole) == len(tasks) else {}
-    settings = first.settings.model_dump(exclude={"seen", "folds"}) | {"seeds": seeds}
-    if (seen := first.settings.seen) is not None:
-        settings |= {"seen": int(seen) if seen.isdecimal() else seen, "folds": first.settings.folds}
+    complete = {}
+    for task in tasks:
+        finished = [record for record in records if record.task == task and record.error is None]
+        if len(finished) == seeds:
+            complete[task] = finished
+    by_task = {task: _mean([record.scores for record in own]) for task, own in complete.items()}
+    metrics = {}
+    if len(complete) == len(tasks):
+        metrics = _mean(list(by_task.values())) | first.pooled_scores
     return Result(
         method=first.method.name,
         params=first.method.params,
@@ -74,43 +97,25 @@ def average(records: Sequence[Record], tasks: Sequence[str], seeds: int) -> Resu
         supervised_features=first.dataset.supervised_features,
         notes=list(first.dataset.notes),
         track=first.track,
-        settings=settings,
+        settings=_shown_settings(first.settings, seeds),
         metrics=metrics,
-        tasks=scores,
-        clusters={task: own[0].clusters for task, own in whole.items()},
-        procedures={task: list(own[0].procedure) for task, own in whole.items()},
+        tasks=by_task,
+        clusters={task: own[0].clusters_used for task, own in complete.items()},
+        procedures={task: list(own[0].procedure) for task, own in complete.items()},
         seconds=round(sum(record.seconds for record in records) / seeds, 3),
         records=list(records),
     )
 
 
+def _shown_settings(settings: Settings, seeds: int) -> dict[str, Any]:
+    shown = {"steps": settings.steps, "normalize": settings.normalize, "seeds": seeds}
+    if settings.seen is not None:
+        shown["seen"] = int(settings.seen) if settings.seen.isdecimal() else settings.seen
+        shown["folds"] = settings.folds
+    return shown
+
+
 def _mean(scores: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    """Of the metrics that all have."""
     shared = [name for name in scores[0] if all(name in other for other in scores)]
     return {name: fmean(own[name] for own in scores) for name in shared}
-
-
-def summarise(
-    plan: "Plan", finished: Mapping[str, "Finished"], *, ran: int, reused: int
-) -> Outcome:
-    outcome = Outcome(results=[], skipped=plan.skipped, ran=ran, reused=reused)
-    for row in plan.rows:
-        units = [finished[job.unit.key] for job in row.jobs]
-        outcome.failed.extend(_failure(unit) for unit in units if unit.record.error is not None)
-        tasks, seeds = [task.name for task in row.tasks], row.jobs[0].unit.record.seeds
-        result = average([unit.record for unit in units], tasks, seeds)
-        if result.tasks:
-            (outcome.results if row.asked else outcome.baselines).append(result)
-    return outcome
-
-
-def _failure(unit: "Finished") -> dict[str, Any]:
-    record = unit.record
-    return {
-        "method": record.method.name,
-        "params": record.method.params,
-        "dataset": record.dataset.name,
-        "settings": record.settings.model_dump(),
-        "task": record.task,
-        "seed": record.seed,
-        "error": f"On {unit.where}: {record.error}" if unit.where else record.error,
-    }

@@ -15,32 +15,37 @@ _PARTS = ("labels", "representatives", "assignment", "seen")
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """One array for each video of the record, in its order. The last three are for completion."""
+    """What a record scored. Each part has one array for each of the record's videos, in order.
+
+    Attributes:
+        labels: The cluster of each row. In completion, after linking; empty without features.
+        representatives: In completion, the segments that were seen or chosen.
+        assignment: In completion, the representative of each segment.
+        seen: In completion, the segments that were revealed.
+    """
 
     labels: Sequence[Ints] = ()
-    """The cluster of each row. In completion, after linking; empty where there are no features."""
     representatives: Sequence[Ints] = ()
     assignment: Sequence[Ints] = ()
-    """The representative of each segment."""
     seen: Sequence[Ints] = ()
 
     def _arrays(self) -> dict[str, Any]:
         arrays = {"format_version": np.array(FORMAT_VERSION, dtype="<i4")}
         for part in _PARTS:
-            if videos := getattr(self, part):
+            videos = getattr(self, part)
+            if len(videos):
                 arrays[part] = np.concatenate(videos).astype("<i4")
                 arrays[f"{part}_lengths"] = np.array([len(ids) for ids in videos], dtype="<i4")
         return arrays
 
     @classmethod
     def _from_arrays(cls, arrays: Mapping[str, Ints]) -> Self:
-        return cls(
-            **{
-                part: np.split(arrays[part], np.cumsum(arrays[f"{part}_lengths"])[:-1])
-                for part in _PARTS
-                if part in arrays
-            }
-        )
+        parts = {}
+        for part in _PARTS:
+            if part in arrays:
+                video_ends = np.cumsum(arrays[f"{part}_lengths"])
+                parts[part] = np.split(arrays[part], video_ends[:-1])
+        return cls(**parts)
 
 
 def prediction_digest(prediction: Prediction) -> str:

@@ -1,32 +1,34 @@
 """The command that makes a record's row again."""
 
+import csv
+import io
 import json
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from procbench.results.record import Record
+from procbench.results.record import UnitInfo
 
 
-def run_command(record: Record, method: str, metrics: tuple[str, ...]) -> str:
-    settings = record.settings
-    words = ["procbench", "run", "--method", method, *_data_words(record)]
+def run_command(unit: UnitInfo, method: str, metrics: tuple[str, ...]) -> str:
+    settings = unit.settings
+    words = ["procbench", "run", "--method", method, *_data_words(unit)]
     words += _flags(
         steps=settings.steps,
         seen=settings.seen,
         folds=settings.folds,
-        seeds=record.seeds if record.seeds > 1 else None,
+        seeds=unit.seeds if unit.seeds > 1 else None,
         normalize=None if settings.normalize == "center" else settings.normalize,
         metrics=",".join(metrics) or None,
     )
-    return shlex.join(words + _pairs("-p", record.method.params))
+    return shlex.join(words + _pairs("-p", unit.method.params))
 
 
-def score_command(record: Record, predictions: Path, metrics: tuple[str, ...]) -> str:
-    words = ["procbench", "score", portable(predictions), *_data_words(record)]
+def score_command(unit: UnitInfo, predictions: Path, metrics: tuple[str, ...]) -> str:
+    words = ["procbench", "score", portable(predictions), *_data_words(unit)]
     words += _flags(
-        steps=record.settings.steps, metrics=",".join(metrics) or None, name=record.method.name
+        steps=unit.settings.steps, metrics=",".join(metrics) or None, name=unit.method.name
     )
     return shlex.join(words)
 
@@ -37,24 +39,51 @@ def portable(path: Path) -> str:
     return path.relative_to(here).as_posix() if path.is_relative_to(here) else path.name
 
 
-def _data_words(record: Record) -> list[str]:
-    tasks = ",".join(record.cohort) if len(record.cohort) < record.dataset.tasks else None
-    return _flags(dataset=record.dataset.name, task=tasks) + _pairs("-o", record.dataset.options)
+def _data_words(unit: UnitInfo) -> list[str]:
+    tasks = _comma_separated(unit.cohort) if len(unit.cohort) < unit.dataset.tasks else None
+    return _flags(dataset=unit.dataset.name, task=tasks) + _pairs("-o", unit.dataset.options)
+
+
+def _comma_separated(names: Iterable[str]) -> str:
+    """With quotes around a name that holds a comma, as `--task` reads it."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="").writerow(names)
+    return text.getvalue()
 
 
 def _flags(**values: Any) -> list[str]:
-    given = {name: value for name, value in values.items() if value is not None}
-    return [word for name, value in given.items() for word in (f"--{name}", str(value))]
+    words = []
+    for name, value in values.items():
+        if value is not None:
+            words += [f"--{name}", str(value)]
+    return words
 
 
 def _pairs(flag: str, values: Mapping[str, Any]) -> list[str]:
-    return [word for name, value in values.items() for word in (flag, f"{name}={spell(value)}")]
+    words = []
+    for name, value in values.items():
+        words += [flag, f"{name}={format_value(value)}"]
+    return words
 
 
-def spell(value: Any) -> str:
-    """A value as `-p` and `-o` read it."""
+def format_value(value: Any) -> str:
+    """Write a parameter or option as `-p` and `-o` read it.
+
+    Args:
+        value: A value of a record's `method.params` or `dataset.options`.
+
+    Returns:
+        The text that goes after `name=`.
+
+    Example:
+        >>> import procbench
+        >>> [procbench.format_value(value) for value in ([64, 32], None, True)]
+        ['64,32', 'none', 'true']
+    """
     if value is None or value == []:
         return "none"
     if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
-        return ",".join(map(spell, value))
-    return value if isinstance(value, str) else json.dumps(value)
+        return ",".join(map(format_value, value))
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, sort_keys=True, ensure_ascii=False)

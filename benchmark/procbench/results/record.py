@@ -1,12 +1,13 @@
 """The stored form of a finished unit. docs/results.md describes it for readers."""
 
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
-from procbench.contracts.arrays import Ints
-from procbench.contracts.specs import Track
+from procbench.contracts.arrays import BACKGROUND, Ints
+from procbench.contracts.specs import TrackName
 
 FORMAT_VERSION = 1
 
@@ -73,11 +74,40 @@ class VideoScore(_Stored):
     """In completion, this video's metrics. `unseen_recall` is absent if it had no unseen step."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class UnitInfo:
+    """The fields of a `Record` that are known before its unit runs."""
+
+    track: TrackName
+    method: MethodInfo
+    dataset: DatasetInfo
+    settings: Settings
+    task: str
+    seed: int
+    fold: int | None = None
+    cohort: dict[str, Fingerprint]
+    seeds: int = 1
+    suite: str | None = None
+    rank_by: str | None = None
+    command: str = ""
+    key: str = ""
+    submission: str | None = None
+
+
 class Record(_Stored):
-    """One method on one task with one seed. In completion, it pools the folds."""
+    """One method on one task with one seed. In completion, it pools the folds.
+
+    Attributes:
+        track: The name of its `Track`.
+        method: The method's `name`, the `params` that differ from its defaults, and more.
+        dataset: The dataset's `name`, the `options` that differ from its defaults, and more.
+        settings: The protocol's `steps`, `normalize`, `seen` and `folds`.
+        scores: The fraction that each metric gave on this task.
+        videos: Each video's `name`, `group`, `overlaps` and `scores`.
+    """
 
     format_version: Literal[1] = 1
-    track: Track
+    track: TrackName
     method: MethodInfo
     dataset: DatasetInfo
     settings: Settings
@@ -93,7 +123,12 @@ class Record(_Stored):
     steps: tuple[str, ...] = ()
     """The names of the true steps."""
     clusters: int = 0
+    """How many cluster ids there are. `clusters_used` of them hold a row."""
     procedure: tuple[int, ...] = ()
+    procedure_inferred: bool = False
+    """Whether the method gave no procedure, so that this is the usual order of its clusters."""
+    notes: tuple[str, ...] = ()
+    """What the method said about its answer, such as why its training stopped."""
     curves: dict[str, tuple[tuple[int, float], ...]] = Field(default_factory=dict)
     """(epoch, value) under "STAGE/loss" or "STAGE/METRIC". In completion, the mean of the folds."""
     seconds: float = 0.0
@@ -111,10 +146,22 @@ class Record(_Stored):
     command: str = ""
     """Reproduces the whole row, given the data in $PROCBENCH_DATA."""
     key: str = ""
-    """A hash of all that must agree for the unit to be reused."""
+    """A hash of all that must agree for its prediction to be reused."""
+    scoring_code: str | None = None
+    """A hash of the code that scored it. Other code scores the prediction again."""
+    scorer: dict[str, str] = Field(default_factory=dict)
+    """What `Track.scorer` gave when it was scored. Read it with `Track.scorer_of`."""
+    submission: str | None = None
+    """For outside predictions, a hash of all that were scored together."""
     prediction: str | None = None
     """A hash of the prediction file beside the record."""
     videos: tuple[VideoScore, ...] = ()
+
+    @property
+    def clusters_used(self) -> int:
+        """How many clusters hold a row."""
+        used = {cluster for video in self.videos for cluster, _, _ in video.overlaps}
+        return len(used - {BACKGROUND})
 
     def overlap_counts(self) -> Ints:
         """The videos x (clusters + 1) x (steps + 1) rows in common, with background last."""

@@ -3,37 +3,45 @@
 import json
 import logging
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from filelock import FileLock
 from pydantic import ValidationError
 
 from procbench.cache.digest import digest
 from procbench.cache.files import atomic_write, safe_name
 from procbench.errors import InputError
-from procbench.results.merging import replacing
+from procbench.results.merging import refreshed, replacing
 from procbench.results.prediction import (
     Prediction,
     load_prediction,
     prediction_digest,
     save_prediction,
 )
-from procbench.results.record import FORMAT_VERSION, Record
+from procbench.results.record import FORMAT_VERSION, Record, UnitInfo
 
 log = logging.getLogger("procbench")
 
 
-def record_path(folder: Path, record: Record) -> Path:
+def method_folder(folder: Path, record: Record | UnitInfo) -> Path:
+    return folder / safe_name(record.dataset.name) / safe_name(record.method.name)
+
+
+def record_path(folder: Path, record: Record | UnitInfo) -> Path:
     """The same on every machine, and different for other settings or data, so folders merge."""
     variant = digest(
         (record.dataset.name, record.dataset.options, record.cohort[record.task]),
         (record.method.name, record.method.params, record.settings),
     )
-    folder = folder / safe_name(record.dataset.name) / safe_name(record.method.name)
+    folder = method_folder(folder, record)
     name = f"{safe_name(record.task)}.{variant[:10]}.seed{record.seed}"
     if record.fold is not None:
         folder, name = folder / "folds", f"{name}.fold{record.fold}"
     # A failure has a file of its own, so that it never replaces a finished result.
-    return folder / (f"{name}.json" if record.error is None else f"{name}.failed.json")
+    failed = isinstance(record, Record) and record.error is not None
+    return folder / (f"{name}.failed.json" if failed else f"{name}.json")
 
 
 def prepare_folder(folder: Path) -> None:
@@ -46,9 +54,34 @@ def prepare_folder(folder: Path) -> None:
         raise InputError(f"Can't write results to {folder}: {cause}.") from error
 
 
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold this from reading a record to writing it, as several runs may share a folder."""
+    with FileLock(folder / ".lock"):
+        yield
+
+
 def save_unit(folder: Path, record: Record, prediction: Prediction | None) -> None:
-    stored = read_record(record_path(folder, record), quiet=True)
-    write_record(folder, replacing(stored, record), prediction)
+    with locked(folder):
+        stored = read_record(record_path(folder, record), quiet=True)
+        write_record(folder, replacing(stored, record), prediction)
+
+
+def refresh(folder: Path, stored: Record, planned: UnitInfo) -> Record:
+    """Tell a stored record of the run that reuses it, which may have more tasks or seeds."""
+    current = refreshed(stored, planned)
+    if current != stored:
+        with locked(folder):
+            latest = read_record(record_path(folder, planned), quiet=True)
+            if latest is not None and latest.key == stored.key:
+                write_record(folder, refreshed(latest, planned))
+    return current
+
+
+def delete_record(path: Path) -> None:
+    # The record goes first: it is what marks the unit as finished.
+    path.unlink(missing_ok=True)
+    path.with_suffix(".npz").unlink(missing_ok=True)
 
 
 def forget_failure(path: Path) -> None:
@@ -118,23 +151,64 @@ def _cause(error: Exception) -> str:
 
 
 def read_records(*folders: str | Path) -> list[Record]:
-    """Every finished or failed record under the folders. Damaged ones get a warning."""
-    records = []
+    """Read every finished or failed record under some folders. Damaged ones get a warning.
+
+    Args:
+        *folders: Results folders, or folders that hold some.
+
+    Returns:
+        The records, in the order of the folders and then of their paths.
+
+    Raises:
+        InputError: A folder doesn't exist, or a record is from a later release.
+
+    Example:
+        >>> import procbench
+        >>> outcome = procbench.run("uniform", "demo", tasks="brew_coffee", out="results")
+        >>> [record.method.name for record in procbench.read_records("results")]
+        ['constant', 'uniform']
+    """
+    records: list[Record] = []
     for folder in map(Path, folders):
         if not folder.is_dir():
             raise InputError(f"There is no results folder {folder}.")
-        for path in sorted(folder.rglob("[!.]*.seed*.json")):
-            if ".fold" not in path.name and (record := read_record(path)) is not None:
-                records.append(record)
+        records.extend(records_by_path(folder).values())
+    return records
+
+
+def records_by_path(folder: Path) -> dict[Path, Record]:
+    """The records under a folder, less those of single folds."""
+    records = {}
+    for path in sorted(folder.rglob("[!.]*.seed*.json")):
+        record = None if ".fold" in path.name else read_record(path)
+        if record is not None:
+            records[path] = record
     return records
 
 
 def read_prediction(folder: str | Path, record: Record) -> Prediction | None:
-    """The prediction that a record scored. None if it is absent or, with a warning, damaged."""
+    """Read the prediction that a record scored.
+
+    Args:
+        folder: The folder from which the record was read.
+        record: A finished record.
+
+    Returns:
+        The prediction. None if it is absent or, with a warning, damaged.
+
+    Example:
+        >>> import procbench
+        >>> outcome = procbench.run("uniform", "demo", tasks="brew_coffee", out="results")
+        >>> record = outcome.results[0].records[0]
+        >>> len(procbench.read_prediction("results", record).labels) == len(record.videos)
+        True
+    """
     path = record_path(Path(folder), record).with_suffix(".npz")
     # The folder may hold several results folders, copied in from other machines.
-    for candidate in [path] if path.exists() else sorted(Path(folder).rglob(path.name)):
-        if (prediction := prediction_at(candidate, record)) is not None:
+    candidates = [path] if path.exists() else sorted(Path(folder).rglob(path.name))
+    for candidate in candidates:
+        prediction = prediction_at(candidate, record)
+        if prediction is not None:
             return prediction
     return None
 

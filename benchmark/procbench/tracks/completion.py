@@ -1,44 +1,194 @@
-"""The completion protocol: what a method may answer, and how an answer is scored."""
+"""The completion track: given one segment of some of a video's steps, find its other steps."""
 
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from statistics import fmean
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from procbench.contracts.arrays import BACKGROUND, Floats, Ints
-from procbench.contracts.data import Task, Video
-from procbench.contracts.method import Completion, PartialSummary
-from procbench.errors import MethodError
-from procbench.metrics import completion_scores
-from procbench.metrics.completion import NAMES
-from procbench.metrics.overlaps import as_ids
+from procbench.contracts.data import Task
+from procbench.contracts.method import Completion, CompletionMethod, CompletionTask, PartialSummary
+from procbench.contracts.seeds import derive_rng
+from procbench.metrics.completion import NAMES, completion_scores
+from procbench.metrics.matched import from_overlaps
+from procbench.metrics.overlaps import as_ids, overlap_counts
 from procbench.results.prediction import Prediction
-from procbench.tracks.discovery import call_metrics, truth_of
-from procbench.tracks.folds import segment_truth
+from procbench.results.record import Record, Settings, VideoScore
+from procbench.tracks.discovery import DiscoveryTrack, listed_overlaps
+from procbench.tracks.extra_metrics import call_metrics
+from procbench.tracks.folds import (
+    FOLDS,
+    completion_task,
+    deal_folds,
+    segment_truth,
+    tested_videos,
+)
+from procbench.tracks.inputs import Trial, truth_of
+from procbench.tracks.linking import link
+from procbench.tracks.protocol import Answer, Scored, SettingLists, TrackProtocol
 
-LINKED = ("step_f1", "jaccard", "segment_precision")
-METRICS = (*NAMES, *(f"linked_{name}" for name in LINKED))
-
-
-def check_completions(answers: Any, test: Sequence[PartialSummary], method: str) -> Prediction:
-    """The answers as a prediction, or an error that names the method."""
-    try:
-        if not isinstance(answers, Iterable) or len(answers := list(answers)) != len(test):
-            raise ValueError(f"It must return one Completion for each of {len(test)} test videos.")
-        checked = [_check(answer, summary) for answer, summary in zip(answers, test, strict=True)]
-    except (TypeError, ValueError) as error:
-        raise MethodError(f"{method} broke the completion protocol. {error}") from None
-    return Prediction(
-        representatives=[chosen for chosen, _ in checked],
-        assignment=[assignment for _, assignment in checked],
-        seen=[np.array(summary.seen, dtype=int) for summary in test],
-    )
+_DEFAULT_SEEN = "2"
 
 
-def _check(answer: Any, summary: PartialSummary) -> tuple[Ints, Ints]:
+class CompletionTrack(TrackProtocol):
+    name = "completion"
+    method_class = CompletionMethod
+    told = ("seen segments", "budget")
+    comparable: ClassVar[Mapping[str, str]] = {
+        name: f"linked_{name}" for name in DiscoveryTrack.headline
+    }
+    metrics = (*NAMES, *comparable.values())
+    # Not the linked metrics: data without features has none.
+    rankable = NAMES
+    ranked_by = "completion_f1"
+    headline = ("completion_f1", "jaccard", "segment_precision")
+    varied = "steps seen"
+    own_flags = ("seen", "folds")
+    fewest_videos = 2
+    seed_changes_input = True
+    finds_procedure = False
+    scoring_reads_features = True
+    first_scorer: ClassVar[Mapping[str, str]] = {
+        "completion_f1": "0da097",
+        "jaccard": "56d5b8",
+        "segment_precision": "d3f998",
+        "action_recall": "3760ae",
+        "unseen_recall": "12b258",
+    }
+
+    give = staticmethod(completion_task)
+
+    def settings(self, asked: SettingLists) -> list[Settings]:
+        folds = None if asked.folds == FOLDS else asked.folds
+        return [
+            Settings(steps=steps, normalize=asked.normalize, seen=seen, folds=folds)
+            for steps, seen in product(asked.steps or (None,), asked.seen or (_DEFAULT_SEEN,))
+        ]
+
+    def describe_varied(self, settings: Settings) -> str:
+        return f"{settings.seen} seen"
+
+    def describe_fixed(self, settings: Settings) -> tuple[str, ...]:
+        parts = []
+        if settings.steps is not None:
+            parts.append(f"K = {settings.steps}")
+        if settings.folds is not None:
+            parts.append("only 1 fold" if settings.folds == 1 else f"only {settings.folds} folds")
+        return tuple(parts)
+
+    def folds(self, task: Task, settings: Settings) -> range:
+        return range(len(deal_folds(task.videos)[: settings.folds]))
+
+    def fold_settings(self, settings: Settings) -> Settings:
+        # A fold is the same work however many others are tested, and whatever K links them.
+        return Settings(normalize=settings.normalize, seen=settings.seen)
+
+    def pool(self, trial: Trial, folds: Sequence[Answer]) -> Answer:
+        representatives: dict[int, Ints] = {}
+        assignment: dict[int, Ints] = {}
+        seen: dict[int, Ints] = {}
+        for fold, answer in enumerate(folds):
+            videos = tested_videos(replace(trial, fold=fold))
+            representatives.update(zip(videos, answer.prediction.representatives, strict=True))
+            assignment.update(zip(videos, answer.prediction.assignment, strict=True))
+            seen.update(zip(videos, answer.prediction.seen, strict=True))
+        videos = tested_videos(trial)
+        prediction = Prediction(
+            representatives=[representatives[video] for video in videos],
+            assignment=[assignment[video] for video in videos],
+            seen=[seen[video] for video in videos],
+        )
+        return Answer(prediction)
+
+    def score(self, trial: Trial, answer: Answer, extra_metrics: Sequence[str] = ()) -> Scored:
+        prediction = answer.prediction
+        videos = []
+        for place, index in enumerate(tested_videos(trial)):
+            video = trial.task.videos[index]
+            arrays = (
+                segment_truth(truth_of(trial.task)[index], video.segment_rows),
+                prediction.representatives[place],
+                prediction.assignment[place],
+                prediction.seen[place],
+            )
+            scores = completion_scores(*arrays) | call_metrics(extra_metrics, *arrays)
+            videos.append(VideoScore(name=video.name, group=video.group, scores=scores))
+        means = {name: _mean_score(videos, name) for name in (*NAMES, *extra_metrics)}
+        scored = Scored(prediction, means, tuple(videos))
+        if trial.fold is None and trial.videos[0].read is not None:
+            return self._with_linked_scores(trial, scored)
+        return scored
+
+    def _with_linked_scores(self, trial: Trial, scored: Scored) -> Scored:
+        tested = tested_videos(trial)
+        labels = link(
+            [trial.videos[index] for index in tested],
+            scored.prediction.assignment,
+            trial.steps,
+            derive_rng(trial.task.name, trial.seed, "link"),
+        )
+        truth = [truth_of(trial.task)[index] for index in tested]
+        counts = overlap_counts(truth, labels, clusters=trial.steps, steps=len(trial.task.steps))
+        linked = {
+            own_name: float(from_overlaps(name, counts)[0])
+            for name, own_name in self.comparable.items()
+        }
+        videos = tuple(
+            VideoScore(name=video.name, group=video.group, overlaps=overlaps, scores=video.scores)
+            for video, overlaps in zip(scored.videos, listed_overlaps(counts), strict=True)
+        )
+        prediction = replace(scored.prediction, labels=labels)
+        return Scored(prediction, scored.scores | linked, videos, clusters=trial.steps)
+
+    def resample(self, record: Record, metric: str, weights: Floats) -> Floats:
+        values = np.array([video.scores.get(metric, np.nan) for video in record.videos])
+        present = ~np.isnan(values)
+        if not present.any():
+            return np.zeros(len(weights))
+        return np.asarray(weights[:, present] @ values[present] / weights[:, present].sum(axis=1))
+
+    def _call(self, method: CompletionMethod, given: CompletionTask) -> Sequence[Completion]:
+        return method.complete(given)
+
+    def _check(self, returned: Any, given: CompletionTask) -> Answer:
+        completions = list(returned) if isinstance(returned, Iterable) else []
+        if len(completions) != len(given.test):
+            raise ValueError(
+                f"It must return one Completion for each of {len(given.test)} test videos."
+            )
+        checked = list(map(_check_completion, completions, given.test))
+        prediction = Prediction(
+            representatives=[representatives for representatives, _ in checked],
+            assignment=[assignment for _, assignment in checked],
+            seen=[np.array(summary.seen, dtype=int) for summary in given.test],
+        )
+        return Answer(prediction)
+
+    def _reference_answer(self, given: CompletionTask) -> list[Completion]:
+        """The budget goes to the segments that are highest in the first feature."""
+        completions = []
+        for summary in given.test:
+            highest = np.argsort(-summary.video.segment_features()[:, 0])
+            chosen = np.union1d(summary.seen, highest[: summary.budget]).astype(int)
+            assignment = np.full(summary.video.segments, BACKGROUND)
+            if len(chosen):
+                distances = np.abs(np.arange(summary.video.segments)[:, None] - chosen)
+                assignment = chosen[distances.argmin(axis=1)]
+            completions.append(Completion(chosen, assignment))
+        return completions
+
+
+def _mean_score(videos: Sequence[VideoScore], metric: str) -> float:
+    """Over the videos that have the metric, and 0 where none has."""
+    values = [video.scores[metric] for video in videos if metric in video.scores]
+    return fmean(values) if values else 0.0
+
+
+def _check_completion(answer: Any, summary: PartialSummary) -> tuple[Ints, Ints]:
+    """The representatives and the assignment."""
     if not isinstance(answer, Completion):
         raise ValueError(f"It returned a {type(answer).__name__}, not a Completion.")
     name, segments = summary.video.name, summary.video.segments
@@ -46,65 +196,14 @@ def _check(answer: Any, summary: PartialSummary) -> tuple[Ints, Ints]:
     assignment = as_ids(answer.assignment, f"The assignment of {name}").copy()
     if not all(0 <= segment < segments for segment in chosen):
         raise ValueError(f"The representatives of {name} must be segments 0 to {segments - 1}.")
-    if dropped := sorted(set(summary.seen) - set(chosen.tolist())):
-        raise ValueError(f"It dropped the seen segment {dropped[0]} of {name}.")
-    if (added := len(chosen) - len(summary.seen)) > summary.budget:
+    dropped = set(summary.seen) - set(chosen.tolist())
+    if dropped:
+        raise ValueError(f"It dropped the seen segment {min(dropped)} of {name}.")
+    added = len(chosen) - len(summary.seen)
+    if added > summary.budget:
         raise ValueError(f"It added {added} representatives to {name}, budget {summary.budget}.")
     if len(assignment) != segments:
         raise ValueError(f"It gave {len(assignment)} assignments for {name}'s {segments} segments.")
     if not np.isin(assignment, chosen if len(chosen) else BACKGROUND).all():
         raise ValueError(f"It assigned a segment of {name} to one that is no representative.")
     return chosen, assignment
-
-
-def score_completions(
-    task: Task, prediction: Prediction, extra_metrics: Sequence[str] = ()
-) -> list[dict[str, float]]:
-    """The scores of each video of `task`, which holds the tested videos only."""
-    answers = zip(prediction.representatives, prediction.assignment, prediction.seen, strict=True)
-    videos = []
-    for video, truth, answer in zip(task.videos, truth_of(task), answers, strict=True):
-        arrays = (segment_truth(truth, video.segment_rows), *answer)
-        videos.append(completion_scores(*arrays) | call_metrics(extra_metrics, *arrays))
-    return videos
-
-
-def mean_scores(
-    videos: Sequence[Mapping[str, float]], extra: Sequence[str] = ()
-) -> dict[str, float]:
-    """Each metric's mean over the videos that have it, and 0 where none has."""
-    return {
-        name: fmean([scores[name] for scores in videos if name in scores] or [0])
-        for name in (*NAMES, *extra)
-    }
-
-
-def link(
-    videos: Sequence[Video], prediction: Prediction, steps: int, rng: np.random.Generator
-) -> list[Ints]:
-    """Cluster the representatives across videos, so that the discovery metrics apply."""
-    videos = [replace(video, superframes=None) for video in videos]
-    descriptions = []
-    for video, assignment in zip(videos, prediction.assignment, strict=True):
-        features = video.segment_features()
-        used = np.setdiff1d(assignment, [BACKGROUND])
-        descriptions += [features[assignment == chosen].mean(axis=0) for chosen in used]
-    clusters = iter(_cluster(descriptions, steps, rng))
-    labels = []
-    for video, assignment in zip(videos, prediction.assignment, strict=True):
-        used, places = np.unique(assignment, return_inverse=True)
-        linked = [BACKGROUND if chosen == BACKGROUND else next(clusters) for chosen in used]
-        labels.append(video.expand(np.array(linked)[places]))
-    return labels
-
-
-def _cluster(points: list[Floats], clusters: int, rng: np.random.Generator) -> Iterable[int]:
-    from sklearn.cluster import KMeans
-    from sklearn.exceptions import ConvergenceWarning
-
-    if not points:
-        return ()
-    model = KMeans(min(clusters, len(points)), n_init=10, random_state=int(rng.integers(2**31)))
-    # It warns when there are fewer distinct points than clusters, which is allowed here.
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return list(model.fit_predict(np.array(points)))

@@ -1,56 +1,129 @@
-"""The discovery protocol: what a method may answer, and how an answer is scored."""
+"""The discovery track: given a task's videos and K, label every row with a cluster."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 
-from procbench.contracts.arrays import Ints
-from procbench.contracts.data import Task, Video
-from procbench.contracts.method import Discovery
-from procbench.contracts.specs import MetricSpec
-from procbench.errors import InputError, MethodError, wrap_plugin_errors
-from procbench.metrics import matched, order_agreement, overlap_counts
-from procbench.metrics.order import usual_order
-from procbench.metrics.overlaps import as_ids, joined, run_bounds
-from procbench.registry.plugins import find
-from procbench.registry.targets import load_target
-from procbench.results.record import VideoScore
-
-METRICS = (*matched.NAMES, "order_agreement")
+from procbench.contracts.arrays import BACKGROUND, Floats, Ints
+from procbench.contracts.data import Video
+from procbench.contracts.method import Discovery, DiscoveryMethod, DiscoveryTask
+from procbench.metrics import matched
+from procbench.metrics.order import order_agreement, usual_order
+from procbench.metrics.overlaps import as_ids, overlap_counts
+from procbench.results.prediction import Prediction
+from procbench.results.record import Record, Settings, VideoScore
+from procbench.tracks.extra_metrics import call_metrics
+from procbench.tracks.inputs import Trial, discovery_task, truth_of
+from procbench.tracks.protocol import Answer, Scored, SettingLists, TrackProtocol
 
 
-def truth_of(task: Task) -> tuple[Ints, ...]:
-    if task.truth is None:
-        raise InputError(
-            f"Task {task.name} has no labels, so there is nothing to score against. "
-            "`procbench discover` works on unlabelled videos."
+class DiscoveryTrack(TrackProtocol):
+    name = "discovery"
+    method_class = DiscoveryMethod
+    told = ("K",)
+    metrics = (*matched.NAMES, "order_agreement")
+    # Not order_agreement: it ignores unmatched steps, and can't be resampled from the counts.
+    rankable = matched.NAMES
+    ranked_by = "jaccard"
+    headline = ("step_f1", "jaccard", "segment_precision")
+    comparable: ClassVar[Mapping[str, str]] = {name: name for name in headline}
+    varied = "K"
+    seed_changes_input = False
+    finds_procedure = True
+    first_scorer: ClassVar[Mapping[str, str]] = {
+        "step_f1": "5c4740",
+        "jaccard": "fa925a",
+        "segment_precision": "3c6020",
+        "step_precision": "5bbdd5",
+        "step_recall": "fb9e8e",
+        "frame_f1": "2730ea",
+        "mof": "501029",
+        "order_agreement": "2feb19",
+    }
+
+    give = staticmethod(discovery_task)
+
+    def settings(self, asked: SettingLists) -> list[Settings]:
+        every_k = asked.steps or (None,)
+        return [Settings(steps=steps, normalize=asked.normalize) for steps in every_k]
+
+    def describe_varied(self, settings: Settings) -> str:
+        return "true K" if settings.steps is None else f"K = {settings.steps}"
+
+    def describe_fixed(self, settings: Settings) -> tuple[str, ...]:
+        return ()
+
+    def score(self, trial: Trial, answer: Answer, extra_metrics: Sequence[str] = ()) -> Scored:
+        truth, labels = truth_of(trial.task), answer.prediction.labels
+        procedure = procedure_of(answer)
+        counts = overlap_counts(truth, labels, clusters=trial.steps, steps=len(trial.task.steps))
+        scores = {name: float(matched.from_overlaps(name, counts)[0]) for name in matched.NAMES}
+        scores["order_agreement"] = order_agreement(truth, labels, procedure)
+        scores |= call_metrics(extra_metrics, truth, labels, steps=trial.steps, procedure=procedure)
+        videos = tuple(
+            VideoScore(name=video.name, group=video.group, overlaps=overlaps)
+            for video, overlaps in zip(trial.task.videos, listed_overlaps(counts), strict=True)
         )
-    return task.truth
+        return Scored(
+            answer.prediction,
+            scores,
+            videos,
+            clusters=counts.shape[1] - 1,
+            procedure=procedure,
+            procedure_inferred=answer.procedure is None,
+            notes=answer.notes,
+        )
+
+    def resample(self, record: Record, metric: str, weights: Floats) -> Floats:
+        return matched.from_overlaps(metric, record.overlap_counts(), weights)
+
+    def _call(self, method: DiscoveryMethod, given: DiscoveryTask) -> Discovery:
+        return method.discover(given)
+
+    def _check(self, returned: Any, given: DiscoveryTask) -> Answer:
+        if not isinstance(returned, Discovery):
+            raise ValueError(f"It returned a {type(returned).__name__}, not a Discovery.")
+        labelled = list(returned.labels)
+        if len(labelled) != len(given.videos):
+            raise ValueError(f"It labelled {len(labelled)} videos of {len(given.videos)}.")
+        labels = [
+            _check_labels(ids, video, given.steps)
+            for ids, video in zip(labelled, given.videos, strict=True)
+        ]
+        procedure = None
+        if returned.procedure is not None:
+            procedure = tuple(as_ids(list(returned.procedure), "The procedure").tolist())
+            if not all(0 <= cluster < given.steps for cluster in procedure):
+                raise ValueError(f"Its procedure must list clusters from 0 to {given.steps - 1}.")
+        notes = (returned.notes,) if isinstance(returned.notes, str) else returned.notes
+        return Answer(Prediction(labels), procedure, tuple(map(str, notes)))
+
+    def _reference_answer(self, given: DiscoveryTask) -> Discovery:
+        """Each row's highest feature, but with the first two clusters merged."""
+        labels = []
+        for video in given.videos:
+            highest = video.features().argmax(axis=1)
+            labels.append(np.where(highest < given.steps, np.maximum(highest, 1), BACKGROUND))
+        return Discovery(labels)
 
 
-def true_steps(task: Task) -> int:
-    """The default K: how many steps hold a row."""
-    truth = joined(truth_of(task))
-    return len(np.setdiff1d(truth[run_bounds(truth)[:-1]], [-1]))
+def procedure_of(answer: Answer) -> tuple[int, ...]:
+    """The method's procedure, or else the order in which its clusters tend to start."""
+    if answer.procedure is None:
+        return tuple(usual_order(answer.prediction.labels))
+    return answer.procedure
 
 
-def check_discovery(answer: Any, videos: Sequence[Video], steps: int, method: str) -> Discovery:
-    """The answer with its procedure filled in, or an error that names the method."""
-    try:
-        if not isinstance(answer, Discovery):
-            raise ValueError(f"It returned a {type(answer).__name__}, not a Discovery.")
-        given = list(answer.labels)
-        if len(given) != len(videos):
-            raise ValueError(f"It labelled {len(given)} videos of {len(videos)}.")
-        labels = [_check_labels(ids, v, steps) for ids, v in zip(given, videos, strict=True)]
-        procedure = usual_order(labels) if answer.procedure is None else answer.procedure
-        clusters = as_ids(list(procedure), "The procedure").tolist()
-        if not all(0 <= cluster < steps for cluster in clusters):
-            raise ValueError(f"Its procedure must list clusters from 0 to {steps - 1}.")
-    except (TypeError, ValueError) as error:
-        raise MethodError(f"{method} broke the discovery protocol. {error}") from None
-    return Discovery(labels, tuple(clusters))
+def listed_overlaps(counts: Ints) -> list[tuple[tuple[int, int, int], ...]]:
+    """From `overlap_counts` to each video's `VideoScore.overlaps`."""
+    cluster_ids = [*range(counts.shape[1] - 1), BACKGROUND]
+    step_ids = [*range(counts.shape[2] - 1), BACKGROUND]
+    overlaps: list[list[tuple[int, int, int]]] = [[] for _ in counts]
+    cells = np.argwhere(counts).tolist()
+    for (video, cluster, step), rows in zip(cells, counts[counts > 0].tolist(), strict=True):
+        overlaps[video].append((cluster_ids[cluster], step_ids[step], rows))
+    return [tuple(shared) for shared in overlaps]
 
 
 def _check_labels(given: Any, video: Video, steps: int) -> Ints:
@@ -63,52 +136,3 @@ def _check_labels(given: Any, video: Video, steps: int) -> Ints:
     if ids.max() >= steps:
         raise ValueError(f"It used cluster {ids.max()} in {video.name}, but K is {steps}.")
     return ids.astype(np.int32)
-
-
-def score_discovery(
-    task: Task, answer: Discovery, clusters: int, extra_metrics: Sequence[str] = ()
-) -> tuple[dict[str, float], tuple[VideoScore, ...]]:
-    """A task's scores, and the counts of each video from which they can be resampled."""
-    truth = truth_of(task)
-    counts = overlap_counts(truth, answer.labels, clusters=clusters, steps=len(task.steps))
-    scores = {name: float(matched.from_overlaps(name, counts)[0]) for name in matched.NAMES}
-    scores["order_agreement"] = order_agreement(truth, answer.labels, answer.procedure)
-    offered = {"steps": clusters, "procedure": answer.procedure}
-    scores |= call_metrics(extra_metrics, truth, answer.labels, **offered)
-    return scores, video_scores(task.videos, counts)
-
-
-def video_scores(videos: Sequence[Video], counts: Ints) -> tuple[VideoScore, ...]:
-    overlaps: list[list[tuple[int, int, int]]] = [[] for _ in videos]
-    cluster_ids, step_ids = ([*range(size - 1), -1] for size in counts.shape[1:])
-    cells = np.argwhere(counts).tolist()
-    for (video, cluster, step), rows in zip(cells, counts[counts > 0].tolist(), strict=True):
-        overlaps[video].append((cluster_ids[cluster], step_ids[step], rows))
-    return tuple(
-        VideoScore(name=video.name, group=video.group, overlaps=tuple(shared))
-        for video, shared in zip(videos, overlaps, strict=True)
-    )
-
-
-def call_metrics(names: Sequence[str], *arguments: Any, **offered: Any) -> dict[str, float]:
-    """The scores of registered metrics, less those that return None."""
-    scores = {}
-    for name in names:
-        spec = find(MetricSpec, name)
-        with wrap_plugin_errors(f"The metric {name}", MethodError):
-            needed = {need: offered[need] for need in spec.needs}
-            if (value := load_target(spec.target)(*map(_read_only, arguments), **needed)) is None:
-                continue
-            scores[name] = float(value)
-        if not np.isfinite(scores[name]):
-            raise MethodError(f"The metric {name} returned {value}.")
-    return scores
-
-
-def _read_only(arrays: Any) -> Any:
-    """Views for a plugin's metric, which must not change what later ones see."""
-    if not isinstance(arrays, np.ndarray):
-        return [_read_only(array) for array in arrays]
-    view = arrays.view()
-    view.flags.writeable = False
-    return view

@@ -1,18 +1,22 @@
-"""What the completion protocol draws from the truth: folds, seen segments and budgets."""
+"""Folds, and what completion reveals of the truth: seen segments and budgets.
+
+An edit here runs completion methods again, as it may change what they saw.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from procbench.contracts.arrays import BACKGROUND, Ints
+from procbench.contracts.arrays import BACKGROUND, Ints, run_bounds
 from procbench.contracts.data import Video
-from procbench.contracts.method import PartialSummary
+from procbench.contracts.method import CompletionTask, PartialSummary
 from procbench.contracts.seeds import SEEN, derive_rng
 from procbench.errors import InputError
-from procbench.metrics.overlaps import run_bounds
+from procbench.tracks.inputs import Trial, truth_of
 
 FOLDS = 5
 
@@ -22,12 +26,37 @@ def deal_folds(videos: Sequence[Video]) -> list[list[int]]:
     by_person = len({video.group for video in videos}) > 1
     groups = defaultdict(list)
     for index, video in enumerate(videos):
-        person = video.group if by_person else None
-        groups[(video.name, "video") if person is None else (person, "person")].append(index)
+        if by_person and video.group is not None:
+            groups[video.group, "person"].append(index)
+        else:
+            groups[video.name, "video"].append(index)
     folds: list[list[int]] = [[] for _ in range(min(FOLDS, len(groups)))]
     for group in sorted(groups, key=lambda group: (-len(groups[group]), group)):
         min(folds, key=len).extend(groups[group])
     return [sorted(fold) for fold in folds]
+
+
+def tested_videos(trial: Trial) -> list[int]:
+    """The videos that a trial tests: those of its fold, or else of all the folds asked for."""
+    folds = deal_folds(trial.task.videos)
+    if trial.fold is not None:
+        return folds[trial.fold]
+    return sorted(index for fold in folds[: trial.settings.folds] for index in fold)
+
+
+def completion_task(trial: Trial, **context: Any) -> CompletionTask:
+    assert trial.settings.seen is not None
+    tested = set(tested_videos(trial))
+    train, test = [], []
+    for index, (video, truth) in enumerate(zip(trial.videos, truth_of(trial.task), strict=True)):
+        summary = reveal(video, truth, trial.settings.seen, trial.task.name, trial.seed)
+        if index in tested:
+            test.append(summary)
+        else:
+            train.append(summary)
+    return CompletionTask(
+        name=trial.task.name, seed=trial.seed, train=tuple(train), test=tuple(test), **context
+    )
 
 
 def parse_seen(seen: int | str) -> str:

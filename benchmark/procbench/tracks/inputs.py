@@ -1,16 +1,63 @@
-"""The videos as a method gets them: normalised in the same way for all, and with no paths."""
+"""What a method is given: normalised videos with no truth and no paths, and K.
 
-from dataclasses import replace
-from functools import partial
+An edit here runs every method again, as it may change what they saw.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from procbench.cache.digest import digest
-from procbench.contracts.arrays import Floats
+from procbench.contracts.arrays import BACKGROUND, Floats, Ints, run_bounds
 from procbench.contracts.data import Task, Video
-from procbench.errors import unknown
+from procbench.contracts.method import DiscoveryTask
+from procbench.errors import InputError, unknown
+from procbench.results.record import Settings
 
 MODES = ("center", "zscore", "unit", "none")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A task under one setting and seed. It holds the truth, so no method ever gets it."""
+
+    task: Task
+    videos: tuple[Video, ...]
+    """The task's videos as a method may see them."""
+    settings: Settings
+    seed: int
+    fold: int | None = None
+
+    @cached_property
+    def steps(self) -> int:
+        """K."""
+        if self.settings.steps is None:
+            return true_steps(self.task)
+        return self.settings.steps
+
+
+def discovery_task(trial: Trial, **context: Any) -> DiscoveryTask:
+    return DiscoveryTask(
+        name=trial.task.name, seed=trial.seed, videos=trial.videos, steps=trial.steps, **context
+    )
+
+
+def truth_of(task: Task) -> tuple[Ints, ...]:
+    if task.truth is None:
+        raise InputError(
+            f"Task {task.name} has no labels, so there is nothing to score against. "
+            "`procbench discover` works on unlabelled videos."
+        )
+    return task.truth
+
+
+def true_steps(task: Task) -> int:
+    """The default K: how many steps hold a row."""
+    truth = np.concatenate(truth_of(task))
+    run_labels = truth[run_bounds(truth)[:-1]]
+    return len(np.setdiff1d(run_labels, [BACKGROUND]))
 
 
 def check_mode(mode: str) -> str:
@@ -40,8 +87,9 @@ def normalize(features: Floats, mode: str) -> Floats:
     return centred
 
 
-def blind(task: Task, mode: str, features: str | None) -> tuple[Video, ...]:
+def blind(task: Task, mode: str | None, features: str | None) -> tuple[Video, ...]:
     """`features` is the task's feature fingerprint, or None to withhold the features."""
+    mode = mode or "none"
     return tuple(
         replace(
             video,

@@ -1,0 +1,154 @@
+"""What the harness asks of a track in order to plan, run and score its units."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+from procbench.cache.code import source_digest
+from procbench.cache.digest import digest
+from procbench.contracts.data import Task
+from procbench.contracts.method import Method
+from procbench.errors import MethodError
+from procbench.results.prediction import Prediction
+from procbench.results.record import Record, Settings, VideoScore
+from procbench.tracks.inputs import Trial, true_steps
+from procbench.tracks.reference import reference_trials
+from procbench.tracks.track import Track
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a method returned, once the track has accepted it."""
+
+    prediction: Prediction
+    procedure: tuple[int, ...] | None = None
+    """None where the method gave none."""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Scored:
+    """An answer with its scores: the part of a record that a track decides."""
+
+    prediction: Prediction
+    scores: dict[str, float]
+    videos: tuple[VideoScore, ...]
+    clusters: int = 0
+    procedure: tuple[int, ...] = ()
+    procedure_inferred: bool = False
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class SettingLists:
+    """The values that a run asks for. Each track combines those that apply to it."""
+
+    steps: tuple[int, ...] = ()
+    seen: tuple[str, ...] = ()
+    folds: int | None = None
+    normalize: str = "center"
+
+
+class TrackProtocol(Track):
+    """A unit is `score(trial, run(method, give(trial)))`.
+
+    On a track with folds, each fold is such a unit, and `pool` joins their answers for one more
+    `score`.
+    """
+
+    method_class: ClassVar[type[Any]]
+    told: ClassVar[tuple[str, ...]]
+    """What a method is given that comes from the labels."""
+    own_flags: ClassVar[tuple[str, ...]] = ()
+    """The fields of `SettingLists` that only this track reads."""
+    fewest_videos: ClassVar[int] = 1
+    scoring_reads_features: ClassVar[bool] = False
+    first_scorer: ClassVar[Mapping[str, str]] = {}
+    """The `scorer()` of procbench 0.1.0, whose records don't state theirs."""
+
+    give: Callable[..., Any]
+    """From a trial, a `device` and a `report` function to what the method is given.
+
+    A change to this function's file, or to a file that it imports, runs methods again. So it lives
+    apart from the scoring, where a change only rescores.
+    """
+
+    @abstractmethod
+    def settings(self, asked: SettingLists) -> list[Settings]:
+        """One for each row of results."""
+
+    def unfit(self, task: Task) -> str | None:
+        """Why no method of this track can be scored on the task."""
+        if not true_steps(task):
+            return "its labels hold only background"
+        if len(task.videos) < self.fewest_videos:
+            number = "two" if self.fewest_videos == 2 else self.fewest_videos
+            return f"{self.name} needs {number} videos"
+        return None
+
+    def folds(self, task: Task, settings: Settings) -> range:
+        """The folds to test. Empty where a method answers for the whole task at once."""
+        return range(0)
+
+    def fold_settings(self, settings: Settings) -> Settings:
+        """Only the settings on which one fold's answer depends, so that runs can share it."""
+        return settings
+
+    def run(self, method: Method, given: Any, name: str) -> Answer:
+        """Call a method, and check its answer."""
+        return self.accept(self._call(method, given), given, name)
+
+    def accept(self, returned: Any, given: Any, name: str) -> Answer:
+        """What the method `name` returned, or a `MethodError` that says which rule it broke."""
+        try:
+            return self._check(returned, given)
+        except (TypeError, ValueError) as error:
+            raise MethodError(f"{name} broke the {self.name} protocol. {error}") from None
+
+    def pool(self, trial: Trial, folds: Sequence[Answer]) -> Answer:
+        """Join the answers for the folds of a task."""
+        raise NotImplementedError(f"The {self.name} track has no folds.")
+
+    @abstractmethod
+    def score(self, trial: Trial, answer: Answer, extra_metrics: Sequence[str] = ()) -> Scored:
+        """The track's own metrics and the registered ones that are named."""
+
+    @cached_property
+    def input_code(self) -> str | None:
+        """A hash of the code that decides what a method is given. None if it can't be known."""
+        return source_digest(self.give)
+
+    @cached_property
+    def scoring_code(self) -> str | None:
+        """A hash of the code that scores an answer. None if it can't be known."""
+        return source_digest(type(self))
+
+    def scorer(self) -> Mapping[str, str]:
+        return self._scorer
+
+    def scorer_of(self, record: Record) -> Mapping[str, str]:
+        return record.scorer or self.first_scorer
+
+    @cached_property
+    def _scorer(self) -> dict[str, str]:
+        values: dict[str, list[str]] = {}
+        for trial in reference_trials(self.settings(SettingLists())[0], self.folds):
+            given = self.give(trial)
+            answer = self.accept(self._reference_answer(given), given, "The reference")
+            for metric, value in self.score(trial, answer).scores.items():
+                # The last digits may differ from one processor to another.
+                values.setdefault(metric, []).append(f"{value:.7f}")
+        return {metric: digest(scores)[:6] for metric, scores in values.items()}
+
+    @abstractmethod
+    def _call(self, method: Any, given: Any) -> Any: ...
+
+    @abstractmethod
+    def _check(self, returned: Any, given: Any) -> Answer:
+        """Raises a ValueError that says what is wrong."""
+
+    @abstractmethod
+    def _reference_answer(self, given: Any) -> Any:
+        """A fixed, partly right answer to a reference trial. Changing it changes `scorer()`."""

@@ -1,0 +1,61 @@
+"""The public face of a track: the facts that pages and tables need."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import ClassVar
+
+from procbench.contracts.arrays import Floats
+from procbench.contracts.specs import TrackName
+from procbench.results.record import Record, Settings
+
+
+class Track(ABC):
+    """One protocol under which methods are compared. `TRACKS[record.track]` gives a record's.
+
+    The public API is the members listed here. The others belong to the harness.
+
+    Attributes:
+        name: As in `Record.track` and `MethodSpec.track`.
+        metrics: The metrics that are computed without being asked for.
+        rankable: Those of them that can rank a table.
+        ranked_by: The one that does by default.
+        headline: The ones that always stand together.
+        varied: The name of the setting that the track's experiments vary, such as "K".
+        seed_changes_input: Whether the seed changes what a method is given, so that even a method
+            without randomness scores differently for each.
+        finds_procedure: Whether its records hold a procedure.
+        comparable: For each metric that compares across tracks, its name in this track's scores.
+    """
+
+    name: ClassVar[TrackName]
+    metrics: ClassVar[tuple[str, ...]]
+    rankable: ClassVar[tuple[str, ...]]
+    ranked_by: ClassVar[str]
+    headline: ClassVar[tuple[str, ...]]
+    varied: ClassVar[str]
+    seed_changes_input: ClassVar[bool]
+    finds_procedure: ClassVar[bool]
+    comparable: ClassVar[Mapping[str, str]]
+
+    @abstractmethod
+    def describe_varied(self, settings: Settings) -> str:
+        """The value of the varied setting in words, such as "K = 7" or "2 seen"."""
+
+    @abstractmethod
+    def describe_fixed(self, settings: Settings) -> tuple[str, ...]:
+        """The track's other settings in words, where they aren't the defaults."""
+
+    @abstractmethod
+    def resample(self, record: Record, metric: str, weights: Floats) -> Floats:
+        """A record's score for each row of `weights`, which is resamples x videos."""
+
+    @abstractmethod
+    def scorer(self) -> Mapping[str, str]:
+        """For each metric, a hash of what the installed procbench scores on fixed cases.
+
+        Rewording the code leaves it alone, and changing a definition doesn't.
+        """
+
+    @abstractmethod
+    def scorer_of(self, record: Record) -> Mapping[str, str]:
+        """The same for the procbench that scored a record. Scores compare only where it agrees."""
