@@ -17,9 +17,9 @@ import torch
 
 from perf.common import Line, best_of
 from procbench.execution.machine import peak_memory_mb
-from procbench_datasets.video.backbones import Timm
-from procbench_datasets.video.extraction import extract_folder
-from procbench_datasets.video.rows import BATCH_ROWS
+from procbench_datasets.extract.backbones import Timm
+from procbench_datasets.extract.folder import extract_folder
+from procbench_datasets.extract.rows import BATCH_ROWS
 
 SECONDS = 24
 LAPS = 30

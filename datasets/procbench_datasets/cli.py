@@ -9,8 +9,8 @@ import typer
 
 import procbench
 from procbench import DatasetSpec, InputError
+from procbench_datasets.extract.cli import extract
 from procbench_datasets.fetch.cli import fetch
-from procbench_datasets.video.cli import extract
 
 app = typer.Typer(rich_markup_mode=None)
 

@@ -8,7 +8,7 @@ def procbench_datasets() -> list[DatasetSpec]:
     return [
         DatasetSpec(
             name="demo",
-            target="procbench_datasets.demo:Demo",
+            target="procbench_datasets.adapters.demo:Demo",
             summary="Generated videos with narration; needs no files",
             embedded=True,
         ),
@@ -19,18 +19,18 @@ def procbench_datasets() -> list[DatasetSpec]:
         ),
         DatasetSpec(
             name="procel",
-            target="procbench_datasets.adapters.procel:ProceL",
+            target="procbench_datasets.adapters.procel.adapter:ProceL",
             summary="12 tasks from YouTube, with captions and superframes",
             citation="Elhamifar and Naing, ICCV 2019",
-            sample="procbench_datasets.samples:procel",
+            sample="procbench_datasets.synthetic.samples:procel",
             fetch="procbench_datasets.fetch.sources:PROCEL",
         ),
         DatasetSpec(
             name="inria",
-            target="procbench_datasets.adapters.inria:Inria",
+            target="procbench_datasets.adapters.inria.adapter:Inria",
             summary="5 narrated tasks from YouTube, also known as YTI",
             citation="Alayrac et al., CVPR 2016",
-            sample="procbench_datasets.samples:inria",
+            sample="procbench_datasets.synthetic.samples:inria",
             fetch="procbench_datasets.fetch.sources:INRIA",
         ),
         DatasetSpec(
@@ -38,7 +38,7 @@ def procbench_datasets() -> list[DatasetSpec]:
             target="procbench_datasets.adapters.breakfast:Breakfast",
             summary="10 cooking activities by 52 people",
             citation="Kuehne et al., CVPR 2014",
-            sample="procbench_datasets.samples:breakfast",
+            sample="procbench_datasets.synthetic.samples:breakfast",
             fetch="procbench_datasets.fetch.sources:BREAKFAST",
         ),
         DatasetSpec(
@@ -67,7 +67,7 @@ def procbench_datasets() -> list[DatasetSpec]:
 
 @hookimpl
 def procbench_extractors() -> list[ExtractorSpec]:
-    from procbench_datasets.video.specs import EXTRACTORS
+    from procbench_datasets.extract.specs import EXTRACTORS
 
     return list(EXTRACTORS)
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.io import savemat
 
 from procbench import Caption, InputError
-from procbench_datasets.adapters.procel_links import read_links
+from procbench_datasets.adapters.procel.links import read_links
 from tests.datasets.helper import SRT, cells, features, lines, load, truth, write, write_video
 
 TEA = "P03_cam01_P03_tea"

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 from procbench import InputError
+from procbench_datasets.extract.rows import row_pictures, sample_batches
 from procbench_datasets.video.decode import Scaler, play, probe, thumbnail
-from procbench_datasets.video.rows import row_pictures, sample_batches
 from procbench_datasets.video.trim import trim
 from tests.videos.footage import FrameIndex, counting, index_of, write_video
 

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import procbench
-from procbench_datasets.video import extraction
+from procbench_datasets.extract import folder as extraction
 from tests.videos.footage import COLOUR_GRID, FRAME_INDEX, counting, scene, write_video
 
 

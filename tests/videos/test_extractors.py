@@ -4,10 +4,10 @@ import timm
 import torch
 
 from procbench import InputError
-from procbench_datasets.video import backbones
-from procbench_datasets.video.backbones import Timm, VggConv5, VggFc2
+from procbench_datasets.extract import backbones
+from procbench_datasets.extract.backbones import Timm, VggConv5, VggFc2
+from procbench_datasets.extract.bag_of_words import BagOfWords, bag
 from procbench_datasets.video.motion import cell_histograms, flow_histograms
-from procbench_datasets.video.words import BagOfWords, bag
 from tests.videos.footage import texture
 
 

@@ -8,8 +8,8 @@ import av
 import numpy as np
 import pytest
 
+from procbench_datasets.extract.rows import _holds_a_picture, row_pictures
 from procbench_datasets.video.decode import play
-from procbench_datasets.video.rows import _holds_a_picture, row_pictures
 
 
 @pytest.mark.parametrize("suffix", ["mp4", "mkv"])

@@ -1,1 +1,1 @@
-"""One module for each dataset on disk, and what they share."""
+"""One module for each dataset. A dataset with several large readers has a folder."""

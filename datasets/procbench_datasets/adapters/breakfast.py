@@ -8,11 +8,11 @@ from typing import Annotated
 from pydantic import Field
 
 from procbench import Dataset, InputError, io
-from procbench_datasets.adapters import ground_truth
-from procbench_datasets.adapters.base import FileAdapter, files, locate, read_settings
-from procbench_datasets.adapters.builder import Builder, Entry
-from procbench_datasets.adapters.frames import frame_span, read_elements
-from procbench_datasets.adapters.matrices import Matrix
+from procbench_datasets.reading import ground_truth
+from procbench_datasets.reading.base import FileAdapter, files, locate, read_settings
+from procbench_datasets.reading.builder import Builder, Entry
+from procbench_datasets.reading.frames import frame_span, read_elements
+from procbench_datasets.reading.matrices import Matrix
 
 Split = Annotated[int, Field(ge=1, le=4)]
 

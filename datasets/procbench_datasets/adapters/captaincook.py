@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from procbench import Dataset, InputError, io
-from procbench_datasets.adapters.base import FileAdapter, locate, read_settings, slug
-from procbench_datasets.adapters.builder import Builder, Entry
-from procbench_datasets.adapters.matrices import Matrix
+from procbench_datasets.reading.base import FileAdapter, locate, read_settings, slug
+from procbench_datasets.reading.builder import Builder, Entry
+from procbench_datasets.reading.matrices import Matrix
 
 _STEPS = "annotation_csv/step_annotations.csv"
 _RECIPES = "annotation_csv/activity_idx_step_idx.csv"

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from procbench import Dataset, InputError, io
-from procbench_datasets.adapters.base import (
+from procbench_datasets.reading.base import (
     FileAdapter,
     distinct,
     files,
@@ -13,8 +13,8 @@ from procbench_datasets.adapters.base import (
     read_settings,
     slug,
 )
-from procbench_datasets.adapters.builder import Builder, Entry
-from procbench_datasets.adapters.matrices import Matrix
+from procbench_datasets.reading.builder import Builder, Entry
+from procbench_datasets.reading.matrices import Matrix
 
 _VIDEOS = 2750
 _TASKS = "tasks_primary.txt"

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from procbench import Dataset, io
-from procbench_datasets.adapters.base import (
+from procbench_datasets.reading.base import (
     FEATURE_SUFFIXES,
     SETTINGS_FILE,
     FileAdapter,
@@ -16,8 +16,8 @@ from procbench_datasets.adapters.base import (
     read_settings,
     task_folders,
 )
-from procbench_datasets.adapters.builder import Builder, Entry
-from procbench_datasets.adapters.task_files import TaskFiles, subtitle_files, video_files
+from procbench_datasets.reading.builder import Builder, Entry
+from procbench_datasets.reading.task_files import TaskFiles, subtitle_files, video_files
 
 _PARTS = ("features", "labels", "videos")
 _LABEL_SUFFIXES = (".txt", ".csv", ".tsv", ".npy", "")

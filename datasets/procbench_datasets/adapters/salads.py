@@ -8,10 +8,10 @@ from typing import Literal
 import numpy as np
 
 from procbench import Dataset, Floats, InputError, io
-from procbench_datasets.adapters import ground_truth
-from procbench_datasets.adapters.base import FileAdapter, files, locate, read_settings
-from procbench_datasets.adapters.builder import Builder, Entry
-from procbench_datasets.adapters.matrices import Matrix, read_matlab
+from procbench_datasets.reading import ground_truth
+from procbench_datasets.reading.base import FileAdapter, files, locate, read_settings
+from procbench_datasets.reading.builder import Builder, Entry
+from procbench_datasets.reading.matrices import Matrix, read_matlab
 
 _FEATURES = "features/50Salads/SpatialCNN_mid"
 _NAMES = "mid_level_actions.txt"

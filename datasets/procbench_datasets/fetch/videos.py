@@ -5,13 +5,13 @@ import shutil
 from pathlib import Path
 
 from procbench import InputError, atomic_write
-from procbench_datasets.adapters.base import locate, task_folders
-from procbench_datasets.adapters.procel_links import Link, read_links
-from procbench_datasets.adapters.task_files import video_files
+from procbench_datasets.adapters.procel.links import Link, read_links
 from procbench_datasets.extra import video_extra
 from procbench_datasets.fetch import download
 from procbench_datasets.fetch.archives import WORK_FOLDER
 from procbench_datasets.progress import progress_bar
+from procbench_datasets.reading.base import locate, task_folders
+from procbench_datasets.reading.task_files import video_files
 from procbench_datasets.video.trim import trim
 
 with video_extra():

@@ -1,1 +1,1 @@
-"""Decoding videos, and extracting features and superframes from them."""
+"""Video files: decoding, trimming, motion and superframes."""

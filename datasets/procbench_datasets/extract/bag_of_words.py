@@ -11,7 +11,7 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.preprocessing import normalize
 
 from procbench import Extractor, Floats
-from procbench_datasets.video.backbones import Encoder, conv5_encoder
+from procbench_datasets.extract.backbones import Encoder, conv5_encoder
 from procbench_datasets.video.motion import flow_histograms
 
 _KINDS = ("appearance", "motion")

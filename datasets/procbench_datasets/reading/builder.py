@@ -12,9 +12,9 @@ from typing import TypeVar
 import numpy as np
 
 from procbench import Caption, Dataset, InputError, Ints, Task, Video, io
-from procbench_datasets.adapters.base import FileAdapter, Settings, probe
-from procbench_datasets.adapters.matrices import Matrix
-from procbench_datasets.truth import check_background, labelled_task
+from procbench_datasets.reading.base import FileAdapter, Settings, probe
+from procbench_datasets.reading.matrices import Matrix
+from procbench_datasets.reading.truth import check_background, labelled_task
 
 Content = TypeVar("Content")
 

@@ -35,7 +35,7 @@ def extract(
     Run it again to resume, or after adding videos: it keeps to the extractor and the rate that
     it began with. A new folder gets the timm extractor, at 2 rows a second.
     """
-    from procbench_datasets.video.extraction import extract_folder
+    from procbench_datasets.extract.folder import extract_folder
 
     spec = procbench.find(procbench.DatasetSpec, dataset)
     adapter = procbench.load_target(spec.target).parse(

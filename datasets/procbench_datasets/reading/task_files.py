@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from procbench import InputError, Ints, io
-from procbench_datasets.adapters.base import FEATURE_SUFFIXES, SUBTITLE_SUFFIXES, files
-from procbench_datasets.adapters.builder import Builder, Entry
-from procbench_datasets.adapters.matrices import Matrix
-from procbench_datasets.video.specs import VIDEO_SUFFIXES
+from procbench_datasets.extract.specs import VIDEO_SUFFIXES
+from procbench_datasets.reading.base import FEATURE_SUFFIXES, SUBTITLE_SUFFIXES, files
+from procbench_datasets.reading.builder import Builder, Entry
+from procbench_datasets.reading.matrices import Matrix
 
 
 @dataclass(frozen=True)

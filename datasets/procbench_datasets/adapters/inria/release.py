@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from procbench import Caption, Floats, InputError, Ints, cached, io
-from procbench_datasets.adapters.base import files, task_folders
-from procbench_datasets.adapters.builder import Builder, Entry
-from procbench_datasets.adapters.matrices import Matrix, matlab_layout, matlab_text, read_matlab
+from procbench_datasets.reading.base import files, task_folders
+from procbench_datasets.reading.builder import Builder, Entry
+from procbench_datasets.reading.matrices import Matrix, matlab_layout, matlab_text, read_matlab
 
 FRAMES_A_ROW = 10
 _FEATURES = "features/full_dataset.mat"

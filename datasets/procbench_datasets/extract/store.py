@@ -12,8 +12,8 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from procbench import InputError, atomic_write, io
-from procbench_datasets.adapters.base import SETTINGS_FILE, locate
-from procbench_datasets.video.specs import VIDEO_SUFFIXES
+from procbench_datasets.extract.specs import VIDEO_SUFFIXES
+from procbench_datasets.reading.base import SETTINGS_FILE, locate
 
 RECORD = "extraction.json"
 FITTED = "extraction.npz"

@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from procbench import Dataset, InputError, io
-from procbench_datasets.adapters import ground_truth, inria_release
-from procbench_datasets.adapters.base import (
+from procbench_datasets.adapters.inria import release as inria_release
+from procbench_datasets.reading import ground_truth
+from procbench_datasets.reading.base import (
     FileAdapter,
     files,
     locate,
@@ -15,10 +16,10 @@ from procbench_datasets.adapters.base import (
     read_settings,
     task_folders,
 )
-from procbench_datasets.adapters.builder import ASSUMED_FPS, Builder, Entry, counted
-from procbench_datasets.adapters.frames import frame_span, read_elements
-from procbench_datasets.adapters.matrices import Matrix
-from procbench_datasets.adapters.task_files import TaskFiles
+from procbench_datasets.reading.builder import ASSUMED_FPS, Builder, Entry, counted
+from procbench_datasets.reading.frames import frame_span, read_elements
+from procbench_datasets.reading.matrices import Matrix
+from procbench_datasets.reading.task_files import TaskFiles
 
 _NAME = re.compile(r"(.+)_\d+")
 _VIDEOS = 150

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from procbench import Caption, Dataset, InputError, io
-from procbench_datasets.adapters.base import (
+from procbench_datasets.adapters.procel.links import read_links
+from procbench_datasets.reading.base import (
     FileAdapter,
     Rate,
     distinct,
@@ -18,10 +19,9 @@ from procbench_datasets.adapters.base import (
     read_settings,
     task_folders,
 )
-from procbench_datasets.adapters.builder import ASSUMED_FPS, Builder, Entry, counted
-from procbench_datasets.adapters.matrices import matlab_layout, matlab_text, read_matlab
-from procbench_datasets.adapters.procel_links import read_links
-from procbench_datasets.adapters.task_files import TaskFiles
+from procbench_datasets.reading.builder import ASSUMED_FPS, Builder, Entry, counted
+from procbench_datasets.reading.matrices import matlab_layout, matlab_text, read_matlab
+from procbench_datasets.reading.task_files import TaskFiles
 
 _MARKS = ("data.mat", "annotations")
 _SUPERFRAMES = ("superframe_time", "segment_time")

@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from procbench import io
-from procbench_datasets.adapters.base import FEATURE_SUFFIXES, files
-from procbench_datasets.adapters.builder import Builder, Entry
-from procbench_datasets.adapters.matrices import Matrix
+from procbench_datasets.reading.base import FEATURE_SUFFIXES, files
+from procbench_datasets.reading.builder import Builder, Entry
+from procbench_datasets.reading.matrices import Matrix
 
 
 def holds(folder: Path) -> bool:

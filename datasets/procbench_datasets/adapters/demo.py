@@ -7,8 +7,8 @@ from pydantic import Field, PositiveInt
 
 from procbench import Adapter, Dataset, InputError, Video
 from procbench.io import DEFAULT_BACKGROUND, Labels
-from procbench_datasets.synthetic import PROCEDURES, Dials, generate, name_steps
-from procbench_datasets.truth import check_background, labelled_task
+from procbench_datasets.reading.truth import check_background, labelled_task
+from procbench_datasets.synthetic.generator import PROCEDURES, Dials, generate, name_steps
 
 _MAX_VALUES = 500_000_000
 

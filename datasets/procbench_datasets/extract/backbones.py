@@ -11,7 +11,7 @@ from pydantic import Field
 
 from procbench import Extractor, Floats, InputError
 from procbench_datasets.extra import video_extra
-from procbench_datasets.video.rows import BATCH_ROWS
+from procbench_datasets.extract.rows import BATCH_ROWS
 
 with video_extra():
     import timm

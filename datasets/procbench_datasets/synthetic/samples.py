@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy.io import savemat
 
 from procbench import BACKGROUND
-from procbench_datasets.adapters.inria_release import FRAMES_A_ROW
-from procbench_datasets.synthetic import Dials, Recording, generate, name_steps
+from procbench_datasets.adapters.inria.release import FRAMES_A_ROW
+from procbench_datasets.synthetic.generator import Dials, Recording, generate, name_steps
 
 _VIDEO_FPS = 30
 _PEOPLE = [f"person_{number}" for number in range(10)]

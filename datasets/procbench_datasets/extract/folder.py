@@ -12,11 +12,8 @@ from numpy.typing import NDArray
 
 import procbench
 from procbench import Extractor, ExtractorSpec, InputError, atomic_write, io
-from procbench_datasets.adapters.base import SETTINGS_FILE, read_settings
-from procbench_datasets.progress import progress_bar
-from procbench_datasets.video.decode import probe
-from procbench_datasets.video.rows import sample_batches, write_features
-from procbench_datasets.video.store import (
+from procbench_datasets.extract.rows import sample_batches, write_features
+from procbench_datasets.extract.store import (
     FITTED,
     Extraction,
     Job,
@@ -24,6 +21,9 @@ from procbench_datasets.video.store import (
     find_jobs,
     set_aside,
 )
+from procbench_datasets.progress import progress_bar
+from procbench_datasets.reading.base import SETTINGS_FILE, read_settings
+from procbench_datasets.video.decode import probe
 
 DEFAULT_EXTRACTOR = "timm"
 DEFAULT_FPS = 2.0

@@ -1,0 +1,1 @@
+"""Turning videos into features: the extractors, and the `data extract` command."""

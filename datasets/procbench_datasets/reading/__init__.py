@@ -1,0 +1,1 @@
+"""What the adapters share: finding files, reading them, and building a dataset from them."""
