@@ -10,6 +10,5 @@ def procbench_commands() -> list[CommandSpec]:
         for name, target, summary in [
             ("leaderboard", "cli:leaderboard", "Write the leaderboard from result folders."),
             ("report", "cli:report", "Write one HTML page of timelines and curves."),
-            ("discover", "discover.cli:discover", "Find the procedure in unlabelled videos."),
         ]
     ]

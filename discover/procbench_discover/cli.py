@@ -7,10 +7,10 @@ from typer import Argument, Exit, Option
 
 import procbench
 from procbench import InputError
-from procbench_leaderboard.discover.features import load_unlabelled
-from procbench_leaderboard.discover.files import write_files
-from procbench_leaderboard.discover.page import clock, draw
-from procbench_leaderboard.discover.procedure import Procedure, describe
+from procbench_discover.features import load_unlabelled
+from procbench_discover.files import write_files
+from procbench_discover.page import clock, draw
+from procbench_discover.procedure import Procedure, describe
 
 _EXTRACTOR = "extractor."
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from procbench import atomic_write
-from procbench_leaderboard.discover.procedure import Procedure, Timeline
+from procbench_discover.procedure import Procedure, Timeline
 from procbench_leaderboard.render.escape import csv_cell
 
 FORMAT_VERSION = 1

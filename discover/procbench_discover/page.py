@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from procbench import InputError
-from procbench_leaderboard.discover.procedure import Procedure, Timeline
+from procbench_discover.procedure import Procedure, Timeline
 from procbench_leaderboard.render.pages import render
 
 _EXAMPLES = 5
@@ -28,6 +28,7 @@ def draw(procedure: Procedure, settings: Mapping[str, Any]) -> str:
     fullest = sorted(procedure.timelines, key=lambda line: -len({s.step for s in line.step_spans}))
     return render(
         "discover.html",
+        package="procbench_discover",
         procedure=procedure,
         settings=settings,
         examples=[

@@ -8,8 +8,8 @@ import pytest
 
 import procbench
 from procbench import Discovery, Video, io
-from procbench_leaderboard.discover.files import chapters
-from procbench_leaderboard.discover.procedure import describe
+from procbench_discover.files import chapters
+from procbench_discover.procedure import describe
 from tests.videos.footage import COLOUR_GRID, COLOURS, scene, write_video
 
 NAMES = ["<script>alert(1)<", "=1+1", '[red]café & "tea"']
