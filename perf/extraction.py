@@ -104,8 +104,8 @@ def repeat(video: Path, folder: Path, times: int) -> None:
 
 def extract(videos: Path, params: dict[str, str], out: Path) -> None:
     with contextlib.redirect_stdout(io.StringIO()):
-        broken = extract_folder(videos, out=out, params=params, fps=FPS, device="cpu")
-    assert not broken, broken
+        summary = extract_folder(videos, out=out, params=params, fps=FPS, device="cpu")
+    assert not summary.broken, summary.broken
 
 
 @torch.inference_mode()

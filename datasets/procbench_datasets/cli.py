@@ -28,7 +28,8 @@ def check(
 
     Reads all features. Exits with 2 if there is a problem.
     """
-    from procbench_datasets.check import examine, show
+    from procbench_datasets.check.display import print_report
+    from procbench_datasets.check.report import build_report
 
     spec = procbench.find(DatasetSpec, dataset)
     options = procbench.parse_pairs(option)
@@ -38,11 +39,11 @@ def check(
         if not as_json:
             raise
         loaded = procbench.Dataset((), problems=(str(error),))
-    report = examine(spec.name, loaded, procbench.load_target(spec.target).layout)
+    report = build_report(spec.name, loaded, procbench.load_target(spec.target).layout)
     if as_json:
         print(json.dumps(report, indent=1))
     else:
-        show(report)
+        print_report(report)
     if report["problems"]:
         raise typer.Exit(2)
 
@@ -58,10 +59,11 @@ def sample(
     """
     spec = procbench.find(DatasetSpec, dataset)
     if spec.sample is None:
-        others = ", ".join(other.name for other in procbench.available(DatasetSpec) if other.sample)
+        with_samples = [other.name for other in procbench.available(DatasetSpec) if other.sample]
+        others = ", ".join(with_samples)
         raise InputError(f"There is no sample of {spec.name}. There are samples of {others}.")
     folder = data.expanduser()
-    if folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
+    if folder.exists() and not _is_empty_folder(folder):
         raise InputError(
             f"{folder} is not an empty folder. A sample goes into one of its own, so that it "
             "can't replace real data or mix with it."
@@ -71,8 +73,14 @@ def sample(
         procbench.load_target(spec.sample)(folder)
     except OSError as error:
         raise InputError(f"Can't write the sample to {folder}: {error.strerror}.") from None
-    words = ["procbench", "run", "--method", "jointseqfl", "--dataset", spec.name, "--data", folder]
-    print(f"Wrote a synthetic sample of {spec.name}. Try:\n  {shlex.join(map(str, words))}")
+    data_flags = shlex.join(["--dataset", spec.name, "--data", str(folder)])
+    print(f"Wrote a synthetic sample of {spec.name}. Try:")
+    print(f"  procbench run --method jointseqfl {data_flags}")
+
+
+def _is_empty_folder(path: Path) -> bool:
+    """Hidden files don't count."""
+    return path.is_dir() and not any(path.glob("[!.]*"))
 
 
 app.command()(fetch)

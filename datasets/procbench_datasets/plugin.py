@@ -1,6 +1,7 @@
 """Registers the built-in datasets, extractors and the `data` command."""
 
 from procbench import CommandSpec, DatasetSpec, ExtractorSpec, hookimpl
+from procbench_datasets.extract.specs import EXTRACTORS
 
 
 @hookimpl
@@ -67,8 +68,6 @@ def procbench_datasets() -> list[DatasetSpec]:
 
 @hookimpl
 def procbench_extractors() -> list[ExtractorSpec]:
-    from procbench_datasets.extract.specs import EXTRACTORS
-
     return list(EXTRACTORS)
 
 

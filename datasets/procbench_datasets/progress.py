@@ -13,6 +13,7 @@ from rich.progress import Progress
 @contextmanager
 def progress_bar(title: str, total: float | None) -> Iterator[Callable[[int], None]]:
     """Gives a function to call with each amount of work done."""
-    console, hidden = Console(stderr=True), not sys.stderr.isatty()
-    with Progress(console=console, transient=True, disable=hidden) as progress:
-        yield partial(progress.advance, progress.add_task(escape(title), total=total))
+    hidden = not sys.stderr.isatty()
+    with Progress(console=Console(stderr=True), transient=True, disable=hidden) as progress:
+        bar = progress.add_task(escape(title), total=total)
+        yield partial(progress.advance, bar)

@@ -197,7 +197,7 @@ def test_procel_with_cells_of_another_shape(tmp_path):
 def test_procel_readme(tmp_path, line, name, trim):
     url = "https://example.invalid/watch?v=-a_b"
     (link,) = read_links(write(tmp_path, {"tie/r.txt": line.replace("URL", url)}) / "tie/r.txt")
-    assert (link.url, link.name, link.trim()) == (url, name, trim)
+    assert (link.url, link.name, link.annotated_part()) == (url, name, trim)
 
 
 def test_procel_readme_names_stay_in_their_folder(tmp_path):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import procbench
-from procbench_datasets.check import examine
+from procbench_datasets.check.report import build_report
 from tests.datasets.helper import features, lines, load, write
 
 
@@ -75,7 +75,7 @@ def test_check_holds_another_adapter_to_its_promises():
         procbench.Video.from_features("narrow", features(3, 2)),
         procbench.Video.from_features("wide", features(3, 5)),
     )
-    report = examine("theirs", procbench.Dataset((procbench.Task("t", videos),)), "")
+    report = build_report("theirs", procbench.Dataset((procbench.Task("t", videos),)), "")
     causes = ["ZeroDivisionError", "shape (2, 4)", "NaN", "2 in narrow, 5 in wide"]
     assert all(cause in problem for cause, problem in zip(causes, report["problems"], strict=True))
     assert report["total"]["steps"] is None

@@ -8,8 +8,12 @@ import pytest
 from PIL import Image
 
 from procbench import InputError
-from procbench_datasets.extract.rows import row_pictures, sample_batches
-from procbench_datasets.video.decode import Scaler, play, probe, thumbnail
+from procbench_datasets.extract.rows import row_pictures
+from procbench_datasets.extract.sampling import sample_batches
+from procbench_datasets.video.container import probe
+from procbench_datasets.video.decode import decode_frames
+from procbench_datasets.video.scaling import Scaler
+from procbench_datasets.video.seek import thumbnail
 from procbench_datasets.video.trim import trim
 from tests.videos.footage import FrameIndex, counting, index_of, write_video
 
@@ -24,7 +28,7 @@ CONTAINERS = [
 
 
 def shown_at_rows(path, fps):
-    rows = row_pictures(play(path), FrameIndex(), fps)
+    rows = row_pictures(decode_frames(path), FrameIndex(), fps)
     return [[index_of(picture) for picture in row] for row in rows]
 
 
@@ -86,7 +90,7 @@ def test_rotated_videos_come_upright(tmp_path, degrees):
     upright = counting(200)[178]
     stored = np.ascontiguousarray(np.rot90(upright, -degrees // 90))
     path = write_video(tmp_path / "a.mp4", [stored] * 5, rotation=degrees)
-    picture = Scaler(12, 32)(next(play(path)).frame)
+    picture = Scaler(12, 32)(next(decode_frames(path)).frame)
     assert (picture.shape, index_of(picture)) == ((12, 32, 3), 178)
     assert Image.open(io.BytesIO(thumbnail(path, 0))).size == (64, 48)
 
@@ -97,13 +101,13 @@ def test_a_file_cut_short_is_refused(tmp_path, name, options):
     path = write_video(tmp_path / name, pictures, **options)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(InputError, match=f"{name}: the file is cut short"):
-        list(play(path))
+        list(decode_frames(path))
 
 
 @pytest.mark.parametrize("content", [b"", b"<html>Not found</html>", bytes(range(256)) * 20])
 def test_what_is_no_video_is_named(tmp_path, content):
     (tmp_path / "a.mp4").write_bytes(content)
-    for read in (probe, lambda path: list(play(path)), lambda path: thumbnail(path, 1)):
+    for read in (probe, lambda path: list(decode_frames(path)), lambda path: thumbnail(path, 1)):
         with pytest.raises(InputError, match=r"a\.mp4: not a readable video"):
             read(tmp_path / "a.mp4")
 
@@ -111,7 +115,7 @@ def test_what_is_no_video_is_named(tmp_path, content):
 def test_an_absurd_timestamp_is_refused_before_any_row_is_made(tmp_path):
     path = write_video(tmp_path / "a.mkv", counting(2), times=[0, 500_000])
     with pytest.raises(InputError, match="limit of 48 hours"):
-        next(play(path))
+        next(decode_frames(path))
 
 
 def test_a_name_with_a_colon_is_a_file(tmp_path, monkeypatch):
@@ -149,7 +153,7 @@ def test_sound_that_outlasts_the_picture_is_no_damage(tmp_path):
         sound.sample_rate = 8000
         container.mux([*video.encode(), *audio.encode(sound), *audio.encode()])
     assert probe(tmp_path / "a.mkv").duration == pytest.approx(2)
-    assert len(list(play(tmp_path / "a.mkv"))) == 20
+    assert len(list(decode_frames(tmp_path / "a.mkv"))) == 20
 
 
 def test_without_the_video_extra_the_commands_load_and_say_what_to_install(tmp_path):

@@ -6,8 +6,8 @@ import torch
 from procbench import InputError
 from procbench_datasets.extract import backbones
 from procbench_datasets.extract.backbones import Timm, VggConv5, VggFc2
-from procbench_datasets.extract.bag_of_words import BagOfWords, bag
-from procbench_datasets.video.motion import cell_histograms, flow_histograms
+from procbench_datasets.extract.bag_of_words import BagOfWords, word_histogram
+from procbench_datasets.extract.flow_histograms import cell_histograms, flow_histograms
 from tests.videos.footage import texture
 
 
@@ -92,7 +92,7 @@ def test_flow_histograms_point_where_things_go(across, down, direction):
 
 def test_a_bag_holds_the_roots_of_frequencies():
     descriptors, words = np.array([[0.1], [0.9], [1.2], [5.0]]), np.array([[0.0], [1.0]])
-    assert bag(descriptors, words, 3) ** 2 == pytest.approx([0.25, 0.75, 0])
+    assert word_histogram(descriptors, words, 3) ** 2 == pytest.approx([0.25, 0.75, 0])
 
 
 def test_words_tell_motion_apart_where_the_pictures_start_alike(slim_vgg):

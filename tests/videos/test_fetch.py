@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import procbench
-from procbench_datasets.fetch import download, sources, unpack
+from procbench_datasets.fetch import download, members, sources
 from procbench_datasets.fetch.archives import choose_archives
 
 NOISE = np.random.default_rng(0).bytes(50_000)
@@ -129,7 +129,7 @@ def test_a_bad_archive_leaves_nothing(fetch, server, tmp_path, content, cause):
 
 
 def test_an_archive_beyond_the_size_limit_is_refused(fetch, server, tmp_path, monkeypatch):
-    monkeypatch.setattr(unpack, "MAX_BYTES", 1000)
+    monkeypatch.setattr(members, "MAX_BYTES", 1000)
     server.files["/a.zip"] = zipped(RELEASE)
     assert "more than the limit" in fetch().stderr
     assert content_of(tmp_path / "set") == {}

@@ -8,7 +8,8 @@ import pytest
 from scipy.io import savemat
 
 import procbench
-from procbench_datasets.video.decode import play, probe
+from procbench_datasets.video.container import probe
+from procbench_datasets.video.decode import decode_frames
 from tests.videos.footage import scene, write_video
 
 STEPS = ["grind", "fill", "brew", "pour"]
@@ -67,7 +68,7 @@ def test_fetch_extract_and_run(cli, server, published, tiny_model, tmp_path):
     assert server.starts("/make_coffee_0003.mp4")[-1] > 0
     lengths = {path.stem: probe(path).duration for path in videos.iterdir()}
     assert lengths == pytest.approx(published, abs=0.5)
-    first = next(play(videos / "make_coffee_0001.mp4")).frame.to_ndarray(format="rgb24")
+    first = next(decode_frames(videos / "make_coffee_0001.mp4")).frame.to_ndarray(format="rgb24")
     assert np.ptp(first[24, 32]) < 20  # The grey table, and not the disc of the intro.
 
     server.requests.clear()

@@ -8,8 +8,8 @@ import av
 import numpy as np
 import pytest
 
-from procbench_datasets.extract.rows import _holds_a_picture, row_pictures
-from procbench_datasets.video.decode import play
+from procbench_datasets.extract.rows import row_pictures, takes_picture_between
+from procbench_datasets.video.decode import decode_frames
 
 
 @pytest.mark.parametrize("suffix", ["mp4", "mkv"])
@@ -28,7 +28,7 @@ def test_rows_equal_those_from_every_frame(tmp_path, suffix, steady):
         container.mux(stream.encode())
     for fps, offsets in [(0.7, (0.0,)), (2.5, (0.0,)), (2, (-0.3, 0.0, 0.1)), (12.5, (0.0,))]:
         extractor = SimpleNamespace(offsets=offsets, picture_size=lambda: (8, 8))
-        fewer = list(play(path, partial(_holds_a_picture, offsets, fps)))
-        expected = list(row_pictures(play(path), extractor, fps))
+        fewer = list(decode_frames(path, partial(takes_picture_between, offsets, fps)))
+        expected = list(row_pictures(decode_frames(path), extractor, fps))
         np.testing.assert_array_equal(list(row_pictures(fewer, extractor, fps)), expected)
         assert fps > 1 or len(fewer) < 120

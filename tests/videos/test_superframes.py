@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.stats import lognorm
 
-from procbench_datasets.video.decode import play
+from procbench_datasets.video.decode import decode_frames
 from procbench_datasets.video.motion import MotionMeter
-from procbench_datasets.video.superframes import climb, superframe_rows
+from procbench_datasets.video.superframes import place_boundaries, superframe_rows
 from tests.videos.footage import texture, write_video
 
 PRIOR = lognorm(0.742, scale=np.exp(1.166))
@@ -33,7 +33,7 @@ def literal_climb(motion):
 def test_the_climb_matches_its_literal_twin(seed):
     rng = np.random.default_rng(seed)
     motion = np.convolve(rng.exponential(2, rng.integers(30, 300)), np.ones(7) / 7, "same")
-    assert climb(motion).tolist() == literal_climb(motion).tolist()
+    assert place_boundaries(motion).tolist() == literal_climb(motion).tolist()
 
 
 def test_without_motion_the_segments_stay_equal():
@@ -53,8 +53,8 @@ def test_cuts_move_to_where_the_picture_rests(tmp_path):
     speed = 2 * np.minimum(np.abs(times[:, None] - rests).min(axis=1), 0.6)
     pictures = [np.roll(texture(128), round(shift), axis=1) for shift in np.cumsum(speed)]
     meter = MotionMeter()
-    for shown in play(write_video(tmp_path / "a.mp4", pictures, 30)):
-        meter.watch(shown)
+    for shown in decode_frames(write_video(tmp_path / "a.mp4", pictures, 30)):
+        meter.add(shown)
     cuts = superframe_rows(meter.times, meter.amounts, 222, 30)[1:] / 30
     assert cuts == pytest.approx(rests, abs=0.25)
     # 1.2 of 128 pixels a frame is 6 of 640.

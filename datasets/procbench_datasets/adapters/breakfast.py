@@ -2,26 +2,31 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
-from procbench import Dataset, InputError, io
+from procbench import Dataset, Floats, InputError, io
 from procbench_datasets.reading import ground_truth
-from procbench_datasets.reading.base import FileAdapter, files, locate, read_settings
-from procbench_datasets.reading.builder import Builder, Entry
-from procbench_datasets.reading.frames import frame_span, read_elements
-from procbench_datasets.reading.matrices import Matrix
+from procbench_datasets.reading.base import FileAdapter
+from procbench_datasets.reading.builder import build_dataset
+from procbench_datasets.reading.entry import VideoEntry
+from procbench_datasets.reading.files import files_by_name, locate
+from procbench_datasets.reading.findings import Findings
+from procbench_datasets.reading.frames import frame_span, read_xml_attributes
+from procbench_datasets.reading.matrices import FeatureMatrix
+from procbench_datasets.reading.settings import read_settings
 
 Split = Annotated[int, Field(ge=1, le=4)]
 
 _FPS = 15
-_VIDEOS = 1712
-_SPLITS = {1: range(3, 16), 2: range(16, 29), 3: range(29, 42), 4: range(42, 55)}
-_NAME = re.compile(r"(P(\d+))_[^_]+_P\d+_([A-Za-z]+)")
-_SPAN = re.compile(r"(\d+)\s*-\s*(\d+)[\s,;]+(\S+)")
-_OFFICIAL_WIDTH = 65
+_PUBLISHED_VIDEOS = 1712
+_TESTED_PEOPLE = {1: range(3, 16), 2: range(16, 29), 3: range(29, 42), 4: range(42, 55)}
+_VIDEO_NAME = re.compile(r"P(?P<person>\d+)_[^_]+_P\d+_(?P<activity>[A-Za-z]+)")
+_SPAN_LINE = re.compile(r"(?P<first>\d+)\s*-\s*(?P<last>\d+)[\s,;]+(?P<step>\S+)")
+_OFFICIAL_COLUMNS = 65
 
 
 class Breakfast(FileAdapter):
@@ -40,75 +45,110 @@ class Breakfast(FileAdapter):
     """Keep only the people that these splits test."""
 
     def load(self, root: Path) -> Dataset:
-        home = locate(root, lambda at: ground_truth.holds(at) or _is_official(at))
-        if home is None:
+        folder = locate(root, _has_any_layout)
+        if folder is None:
             return Dataset(())
-        official = not ground_truth.holds(home)
-        layout = "official" if official else "groundTruth and features (CTE, ASOT, MS-TCN)"
-        builder = Builder(self, home, layout, read_settings(home))
-        if official:
-            self._add_official(builder)
+        settings = read_settings(folder)
+        if ground_truth.has_layout(folder):
+            layout = "groundTruth and features (CTE, ASOT, MS-TCN)"
+            findings = Findings(self, folder, layout, settings)
+            ground_truth.add_videos(findings, partial(self._entry, findings), use_mapping=True)
+            feature_kind = "features"
         else:
-            ground_truth.add_videos(builder, lambda name: self._entry(name, builder), mapped=True)
-        if set(self.splits) == set(_SPLITS):
-            builder.expect(_VIDEOS)
-        return builder.finish("fisher" if official else "features")
+            findings = Findings(self, folder, "official", settings)
+            self._add_official(findings)
+            feature_kind = "fisher"
+        if self._keeps_everyone():
+            findings.note_coverage(_PUBLISHED_VIDEOS)
+        return build_dataset(findings, feature_kind)
 
-    def _entry(self, name: str, builder: Builder) -> Entry | None:
-        if (match := _NAME.fullmatch(name)) is None:
-            builder.ignore(name)
-            return None
-        chosen = set(self.splits)
-        if chosen != set(_SPLITS) and not any(int(match[2]) in _SPLITS[n] for n in chosen):
-            return None
-        fps = builder.settings.fps or _FPS
-        return Entry(task=match[3], name=name, fps=fps, segment_rows=10, group=match[1], whole=True)
+    def _keeps_everyone(self) -> bool:
+        return set(self.splits) == set(_TESTED_PEOPLE)
 
-    def _add_official(self, builder: Builder) -> None:
-        labels: dict[str, Path] = {}
-        for folder in io.list_folders(builder.root / "segmentation_coarse").values():
-            labels |= files(folder, (".txt", ".xml"))
+    def _keeps(self, person: int) -> bool:
+        is_tested = any(person in _TESTED_PEOPLE[split] for split in self.splits)
+        return is_tested or self._keeps_everyone()
+
+    def _entry(self, findings: Findings, name: str) -> VideoEntry | None:
+        match = _VIDEO_NAME.fullmatch(name)
+        if match is None:
+            findings.note_ignored_file(name)
+            return None
+        if not self._keeps(int(match["person"])):
+            return None
+        return VideoEntry(
+            task=match["activity"],
+            name=name,
+            fps=findings.settings.fps or _FPS,
+            segment_rows=10,
+            group=f"P{match['person']}",
+            spans_reach_end=True,
+        )
+
+    def _add_official(self, findings: Findings) -> None:
+        label_files: dict[str, Path] = {}
+        for activity in io.list_folders(findings.root / "segmentation_coarse").values():
+            label_files |= files_by_name(activity, (".txt", ".xml"))
         features: dict[str, Path] = {}
-        for split in io.list_folders(builder.root / "breakfast_data").values():
+        for split in io.list_folders(findings.root / "breakfast_data").values():
+            # Where several splits have a video, the first split's file is used.
             features = ground_truth.feature_files(split) | features
-        for name in sorted({*labels, *features}):
-            if entry := self._entry(name, builder):
-                found = replace(
-                    entry,
-                    labels=builder.read(_read_spans, labels.get(name)),
-                    label_file=labels.get(name),
-                    features=builder.read(_open_official, features.get(name)),
-                )
-                builder.add(found)
+
+        for name in sorted({*label_files, *features}):
+            entry = self._entry(findings, name)
+            if entry is None:
+                continue
+            entry = replace(
+                entry,
+                labels=findings.read(_read_spans, label_files.get(name)),
+                label_file=label_files.get(name),
+                features=findings.read(_open_official_features, features.get(name)),
+            )
+            findings.add(entry)
 
 
-def _is_official(folder: Path) -> bool:
-    return (folder / "segmentation_coarse").is_dir()
+def _has_any_layout(folder: Path) -> bool:
+    return ground_truth.has_layout(folder) or (folder / "segmentation_coarse").is_dir()
 
 
-def _open_official(path: Path) -> Matrix:
+def _open_official_features(path: Path) -> FeatureMatrix:
     """The official features have a first row and a first column that are no data."""
-    whole = Matrix.open(path)
-    rows, width = whole.shape
-    if width != _OFFICIAL_WIDTH:
-        return whole
-    return Matrix(path, (rows - 1, width - 1), lambda: whole.read()[1:, 1:], oriented=True)
+    stored = FeatureMatrix.open(path)
+    rows, columns = stored.shape
+    if columns != _OFFICIAL_COLUMNS:
+        return stored
+
+    def read() -> Floats:
+        return stored.read()[1:, 1:]
+
+    return FeatureMatrix(path, (rows - 1, columns - 1), read, rows_first=True)
 
 
 def _read_spans(path: Path) -> list[io.Span]:
-    spans = []
-    if path.suffix.lower() == ".xml":
-        for label in read_elements(path, "MotionLabel"):
-            name, first, last = (label.get(key, "") for key in ("name", "startPoint", "endPoint"))
-            spans.append(frame_span(name, first, last, _FPS, path))
-    else:
-        for number, line in enumerate(map(str.strip, io.read_text(path).split("\n")), 1):
-            if match := _SPAN.fullmatch(line):
-                spans.append(
-                    frame_span(match[3], match[1], match[2], _FPS, f"{path}, line {number}")
-                )
-            elif line and (spans or line[0].isdigit()):
-                raise InputError(f"{path}, line {number}: expected a span such as `1-30 SIL`.")
+    spans = _read_xml_spans(path) if path.suffix.lower() == ".xml" else _read_text_spans(path)
     if not spans:
         raise InputError(f"{path}: the file holds no spans.")
-    return list(filter(None, spans))
+    return [span for span in spans if span is not None]
+
+
+def _read_xml_spans(path: Path) -> list[io.Span | None]:
+    spans = []
+    for label in read_xml_attributes(path, "MotionLabel"):
+        first, last = label.get("startPoint", ""), label.get("endPoint", "")
+        spans.append(frame_span(label.get("name", ""), first, last, _FPS, path))
+    return spans
+
+
+def _read_text_spans(path: Path) -> list[io.Span | None]:
+    spans: list[io.Span | None] = []
+    for number, raw_line in enumerate(io.read_text(path).split("\n"), start=1):
+        line = raw_line.strip()
+        is_title = not spans and not line[:1].isdigit()
+        if not line or is_title:
+            continue
+        where = f"{path}, line {number}"
+        match = _SPAN_LINE.fullmatch(line)
+        if match is None:
+            raise InputError(f"{where}: expected a span such as `1-30 SIL`.")
+        spans.append(frame_span(match["step"], match["first"], match["last"], _FPS, where))
+    return spans

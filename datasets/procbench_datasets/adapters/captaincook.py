@@ -1,109 +1,144 @@
 """CaptainCook4D (Peddi et al., NeurIPS 2024): a task is a recipe."""
 
 from collections import Counter, defaultdict
+from dataclasses import dataclass
 from pathlib import Path
 
 from procbench import Dataset, InputError, io
-from procbench_datasets.reading.base import FileAdapter, locate, read_settings, slug
-from procbench_datasets.reading.builder import Builder, Entry
-from procbench_datasets.reading.matrices import Matrix
+from procbench_datasets.reading.base import FileAdapter
+from procbench_datasets.reading.builder import build_dataset
+from procbench_datasets.reading.entry import VideoEntry
+from procbench_datasets.reading.files import locate
+from procbench_datasets.reading.findings import Findings
+from procbench_datasets.reading.matrices import FeatureMatrix
+from procbench_datasets.reading.names import slug
+from procbench_datasets.reading.settings import read_settings
 
-_STEPS = "annotation_csv/step_annotations.csv"
-_RECIPES = "annotation_csv/activity_idx_step_idx.csv"
-_VIDEOS = "metadata/video_information.csv"
+_STEPS_FILE = "annotation_csv/step_annotations.csv"
+_RECIPES_FILE = "annotation_csv/activity_idx_step_idx.csv"
+_VIDEOS_FILE = "metadata/video_information.csv"
 
 
 class CaptainCook4D(FileAdapter):
     """One row a second, grouped by cook."""
 
     layout = f"""\
-  {_STEPS}
-  {_RECIPES}
-  {_VIDEOS}
+  {_STEPS_FILE}
+  {_RECIPES_FILE}
+  {_VIDEOS_FILE}
   features/<recipe>_<recording>_360p*.npz   one row a second; optional"""
     obtain = """\
   procbench data fetch captaincook4d   gets the annotations and says where the features are"""
 
     def load(self, root: Path) -> Dataset:
-        home = locate(root, lambda folder: (folder / _STEPS).is_file())
-        if home is None:
+        folder = locate(root, lambda candidate: (candidate / _STEPS_FILE).is_file())
+        if folder is None:
             return Dataset(())
-        builder = Builder(self, home, "CaptainCook4D annotations", read_settings(home))
-        with builder.attempt():
-            _add_recordings(builder, home)
-        return builder.finish()
+        findings = Findings(self, folder, "CaptainCook4D annotations", read_settings(folder))
+        with findings.catch_problem():
+            _add_recordings(findings)
+        return build_dataset(findings)
 
 
-def _add_recordings(builder: Builder, home: Path) -> None:
-    recipes = dict(cells for _, cells in _read(home / _RECIPES, "activity_idx", "activity_name"))
-    facts = {
-        recording: (person, _number(duration, where))
-        for where, (recording, person, duration) in _read(
-            home / _VIDEOS, "recording_id", "person_id", "duration(sec)"
-        )
-    }
-    features: dict[str, list[Path]] = defaultdict(list)
-    for name, paths in io.list_files(home / "features", (".npz", ".npy")).items():
-        features["_".join(name.split("_")[:2])] += paths
-    for recording, spans in _read_spans(home / _STEPS).items():
+@dataclass(frozen=True)
+class _CsvLine:
+    where: str
+    """The file and the line's number, for messages."""
+    cells: dict[str, str]
+
+    def seconds(self, column: str) -> float:
+        text = self.cells[column]
+        try:
+            return float(text.replace(",", "."))
+        except ValueError:
+            raise InputError(f"{self.where}: {text!r} is not a number of seconds.") from None
+
+
+def _add_recordings(findings: Findings) -> None:
+    root = findings.root
+    recipes = {}
+    for line in _read_csv(root / _RECIPES_FILE, "activity_idx", "activity_name"):
+        recipes[line.cells["activity_idx"]] = line.cells["activity_name"]
+    people = {}
+    durations = {}
+    for line in _read_csv(root / _VIDEOS_FILE, "recording_id", "person_id", "duration(sec)"):
+        recording = line.cells["recording_id"]
+        people[recording] = line.cells["person_id"]
+        durations[recording] = line.seconds("duration(sec)")
+    features = _feature_files(root / "features")
+
+    for recording, spans in _read_spans(root / _STEPS_FILE).items():
         recipe = recording.partition("_")[0]
-        person, duration = facts.get(recording, (None, None))
-        entry = Entry(
+        feature_file = findings.single_file(features.get(recording, []))
+        entry = VideoEntry(
             task=slug(recipes.get(recipe, f"recipe {recipe}")),
             name=recording,
             labels=spans,
-            label_file=home / _STEPS,
-            fps=builder.settings.fps or 1,
-            duration=duration,
+            label_file=root / _STEPS_FILE,
+            fps=findings.settings.fps or 1,
+            duration=durations.get(recording),
             segment_rows=2,
-            group=person,
-            features=builder.read(Matrix.open, builder.only(features[recording])),
+            group=people.get(recording),
+            features=findings.read(FeatureMatrix.open, feature_file),
         )
-        builder.add(entry)
+        findings.add(entry)
+
+
+def _feature_files(folder: Path) -> dict[str, list[Path]]:
+    """By recording id, which is a file's name up to its second underscore."""
+    features: dict[str, list[Path]] = defaultdict(list)
+    for name, paths in io.list_files(folder, (".npz", ".npy")).items():
+        recording = "_".join(name.split("_")[:2])
+        features[recording] += paths
+    return features
 
 
 def _read_spans(path: Path) -> dict[str, list[io.Span]]:
-    """Each recording's spans. A step is its id, as descriptions vary for one and repeat for two."""
-    rows = _read(path, "recording_id", "step_id", "start_time", "end_time", "description")
-    descriptions: dict[str, Counter[str]] = defaultdict(Counter)
-    for _, (_, step, _, _, description) in rows:
-        descriptions[step][description] += 1
-    names = {
-        step: f"{_readable(seen.most_common(1)[0][0])} (#{step})"
-        for step, seen in descriptions.items()
-    }
-    spans: dict[str, list[io.Span]] = {cells[0]: [] for _, cells in rows}
-    for where, (recording, step, start, end, _) in rows:
-        # A negative start marks a step that the cook skipped.
-        span = io.Span(names[step], _number(start, where), _number(end, where))
-        if not span.start < 0:
-            spans[recording].append(span)
+    """Each recording's spans."""
+    lines = _read_csv(path, "recording_id", "step_id", "start_time", "end_time", "description")
+    names = _name_steps(lines)
+    spans: dict[str, list[io.Span]] = {line.cells["recording_id"]: [] for line in lines}
+    for line in lines:
+        start, end = line.seconds("start_time"), line.seconds("end_time")
+        if start < 0:
+            continue  # The cook skipped this step.
+        spans[line.cells["recording_id"]].append(io.Span(names[line.cells["step_id"]], start, end))
     return spans
 
 
-def _readable(description: str) -> str:
+def _name_steps(lines: list[_CsvLine]) -> dict[str, str]:
+    """A name for each step id. One step's descriptions vary, and two steps may share one."""
+    descriptions: dict[str, Counter[str]] = defaultdict(Counter)
+    for line in lines:
+        descriptions[line.cells["step_id"]][line.cells["description"]] += 1
+    names = {}
+    for step, counts in descriptions.items():
+        commonest, _ = counts.most_common(1)[0]
+        names[step] = f"{_without_repeated_verb(commonest)} (#{step})"
+    return names
+
+
+def _without_repeated_verb(description: str) -> str:
     """A description opens with its verb and a dash, and mostly says the verb again."""
-    verb, _, rest = (part.strip() for part in description.partition("-"))
-    return rest if verb.casefold() in rest.casefold() else f"{verb} {rest}".strip()
+    verb, _, rest = description.partition("-")
+    verb, rest = verb.strip(), rest.strip()
+    if verb.casefold() in rest.casefold():
+        return rest
+    return f"{verb} {rest}".strip()
 
 
-def _read(path: Path, *names: str) -> list[tuple[str, list[str]]]:
-    """For each row below the header, where it is and its cells in the named columns."""
-    table = io.read_table(path, len(names))
-    top = next((place for place, (_, cells) in enumerate(table) if {*names} <= {*cells}), None)
-    if top is None:
-        raise InputError(f"{path}: expected a header with the columns {', '.join(names)}.")
-    columns = [table[top][1].index(name) for name in names]
-    rows = []
-    for line, cells in table[top + 1 :]:
-        if len(cells) <= max(columns):
-            raise InputError(f"{path}, line {line}: the row is incomplete.")
-        rows.append((f"{path}, line {line}", [cells[column] for column in columns]))
-    return rows
-
-
-def _number(text: str, where: str) -> float:
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        raise InputError(f"{where}: {text!r} is not a number of seconds.") from None
+def _read_csv(path: Path, *columns: str) -> list[_CsvLine]:
+    """The lines below the header, with their cells in the named columns."""
+    rows = iter(io.read_table(path, len(columns)))
+    header = next((cells for _, cells in rows if set(columns) <= set(cells)), None)
+    if header is None:
+        raise InputError(f"{path}: expected a header with the columns {', '.join(columns)}.")
+    positions = {column: header.index(column) for column in columns}
+    lines = []
+    for number, cells in rows:
+        where = f"{path}, line {number}"
+        if len(cells) <= max(positions.values()):
+            raise InputError(f"{where}: the row is incomplete.")
+        named = {column: cells[position] for column, position in positions.items()}
+        lines.append(_CsvLine(where, named))
+    return lines

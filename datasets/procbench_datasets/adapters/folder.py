@@ -1,28 +1,33 @@
-"""Our own layout, for anyone's data."""
+"""procbench's own layout, for anyone's data."""
 
 from dataclasses import replace
 from pathlib import Path
 
 from procbench import Dataset, io
-from procbench_datasets.reading.base import (
+from procbench_datasets.reading.base import FileAdapter
+from procbench_datasets.reading.builder import build_dataset
+from procbench_datasets.reading.entry import VideoEntry
+from procbench_datasets.reading.files import (
     FEATURE_SUFFIXES,
-    SETTINGS_FILE,
-    FileAdapter,
-    Rate,
-    Rows,
-    Settings,
-    files,
     locate,
-    read_settings,
+    subtitle_files,
     task_folders,
+    video_files,
 )
-from procbench_datasets.reading.builder import Builder, Entry
-from procbench_datasets.reading.task_files import TaskFiles, subtitle_files, video_files
+from procbench_datasets.reading.findings import Findings
+from procbench_datasets.reading.settings import (
+    SETTINGS_FILE,
+    DatasetSettings,
+    Rate,
+    RowCount,
+    read_settings,
+)
+from procbench_datasets.reading.task_files import TaskFiles
 
-_PARTS = ("features", "labels", "videos")
+_TASK_SUBFOLDERS = ("features", "labels", "videos")
 _LABEL_SUFFIXES = (".txt", ".csv", ".tsv", ".npy", "")
-_ARRAYS = (".npy", ".npz")
-_NO_VIDEOS = ("readme", "license", "notes", "extraction")
+_ARRAY_SUFFIXES = (".npy", ".npz")
+_NOT_VIDEO_NAMES = ("readme", "license", "notes", "extraction")
 
 
 class Folder(FileAdapter):
@@ -37,7 +42,7 @@ class Folder(FileAdapter):
 
     fps: Rate | None = None
     """Rows a second. By default as in dataset.yaml, or 1."""
-    segment_rows: Rows | None = None
+    segment_rows: RowCount | None = None
     """Rows a segment. By default as in dataset.yaml, or 1."""
     labels: bool = True
     """Whether to read the labels."""
@@ -45,75 +50,107 @@ class Folder(FileAdapter):
     """The folder where `data extract --out` put the features."""
 
     def load(self, root: Path) -> Dataset:
+        findings = self.scan(root)
+        return Dataset(()) if findings is None else build_dataset(findings)
+
+    def scan(self, root: Path) -> Findings | None:
+        """The videos at or near `root` with their files. None if the layout is not there."""
         root = root.resolve()
-        if root.name in (*_PARTS, "subtitles") and not self.extracted and _is_task(root.parent):
-            root = root.parent
         extracted = self.extracted.expanduser() if self.extracted else None
-        # Loose arrays or videos make a task of their folder, unless they lie beside real tasks.
-        flat = bool(video_files(root) or files(root, _ARRAYS)) and (
-            not task_folders(root, _PARTS) or bool(extracted and (extracted / "features").is_dir())
-        )
-        home = root if flat else locate(root, _tasks, above=False)
-        if home is None and not _loose_features(root):
-            return Dataset(())
-        home = home or root
-        alone = flat or not task_folders(home, _PARTS)
-        layout = "one task" if alone else "a folder for each task"
-        builder = Builder(self, home, layout, self._settings(home, extracted, alone=alone))
-        for task, folder in ({home.name: home} if alone else _tasks(home)).items():
-            with builder.attempt():
-                if alone:
-                    found = _with_loose_files(TaskFiles.find(folder, extracted), folder)
-                else:
-                    found = TaskFiles.find(folder, extracted / folder.name if extracted else None)
-                self._add_task(builder, task, found, folder / "labels")
-        return builder.finish()
+        is_task_subfolder = root.name in (*_TASK_SUBFOLDERS, "subtitles")
+        if is_task_subfolder and extracted is None and _has_features_or_labels(root.parent):
+            root = root.parent
 
-    def _settings(self, home: Path, extracted: Path | None, *, alone: bool) -> Settings:
-        """One task of a larger dataset follows that dataset's file."""
-        inherits = alone and _is_task(home) and not (home / SETTINGS_FILE).exists()
-        settings = read_settings(extracted or home, home, home.parent if inherits else home)
-        chosen = {"fps": self.fps, "segment_rows": self.segment_rows}
-        return settings.model_copy(update={key: value for key, value in chosen.items() if value})
+        if _is_flat(root, extracted):
+            return self._scan_one_task(root, extracted)
+        folder = locate(root, _has_layout, try_parent=False)
+        if folder is None:
+            return self._scan_one_task(root, extracted) if _loose_features(root) else None
+        if task_folders(folder, _TASK_SUBFOLDERS):
+            return self._scan_tasks(folder, extracted)
+        return self._scan_one_task(folder, extracted)
 
-    def _add_task(self, builder: Builder, task: str, found: TaskFiles, labels: Path) -> None:
-        label_files = io.list_files(labels, _LABEL_SUFFIXES) if self.labels else {}
-        # Features that were extracted elsewhere may outlive their video.
-        featured = {} if self.extracted and found.videos else found.features
-        for name in sorted({*featured, *label_files, *found.videos}):
-            if name.lower() in _NO_VIDEOS and name not in found.videos:
+    def _scan_tasks(self, root: Path, extracted: Path | None) -> Findings:
+        settings = self._settings(extracted or root, root)
+        findings = Findings(self, root, "a folder for each task", settings)
+        for task, folder in task_folders(root, _TASK_SUBFOLDERS).items():
+            with findings.catch_problem():
+                files = TaskFiles.find(folder, extracted / folder.name if extracted else None)
+                self._add_task(findings, task, folder, files)
+        return findings
+
+    def _scan_one_task(self, folder: Path, extracted: Path | None) -> Findings:
+        settings_folders = [extracted or folder, folder]
+        # One task of a larger dataset follows that dataset's settings.
+        if _has_features_or_labels(folder) and not (folder / SETTINGS_FILE).exists():
+            settings_folders.append(folder.parent)
+        findings = Findings(self, folder, "one task", self._settings(*settings_folders))
+        with findings.catch_problem():
+            files = _with_loose_files(TaskFiles.find(folder, extracted), folder)
+            self._add_task(findings, folder.name, folder, files)
+        return findings
+
+    def _settings(self, *folders: Path) -> DatasetSettings:
+        """The folders' dataset.yaml, overridden by the options."""
+        options = self.model_dump(include={"fps", "segment_rows"}, exclude_none=True)
+        return read_settings(*folders).model_copy(update=options)
+
+    def _add_task(self, findings: Findings, task: str, folder: Path, files: TaskFiles) -> None:
+        label_files = io.list_files(folder / "labels", _LABEL_SUFFIXES) if self.labels else {}
+        names = {*label_files, *files.videos}
+        # Features that were extracted elsewhere may remain after their video was deleted.
+        if self.extracted is None or not files.videos:
+            names.update(files.features)
+        for name in sorted(names):
+            if name.lower() in _NOT_VIDEO_NAMES and name not in files.videos:
                 continue
-            path = builder.only(label_files.get(name, []))
-            entry = Entry(
+            label_file = findings.single_file(label_files.get(name, []))
+            entry = VideoEntry(
                 task=task,
                 name=name,
-                labels=builder.read(io.read_annotation, path),
-                label_file=path,
-                fps=builder.settings.fps,
+                labels=findings.read(io.read_annotation, label_file),
+                label_file=label_file,
+                fps=findings.settings.fps,
             )
-            found.add(builder, entry)
+            findings.add(files.complete(entry, findings))
 
 
-def _is_task(folder: Path) -> bool:
-    return any((folder / part).is_dir() for part in ("features", "labels"))
+def _has_features_or_labels(folder: Path) -> bool:
+    return (folder / "features").is_dir() or (folder / "labels").is_dir()
 
 
-def _tasks(root: Path) -> dict[str, Path]:
-    own = {root.name: root} if any((root / part).is_dir() for part in _PARTS) else {}
-    return task_folders(root, _PARTS) or own
+def _has_layout(folder: Path) -> bool:
+    """Whether a folder holds tasks, or is one."""
+    is_task = any((folder / name).is_dir() for name in _TASK_SUBFOLDERS)
+    return is_task or bool(task_folders(folder, _TASK_SUBFOLDERS))
+
+
+def _is_flat(folder: Path, extracted: Path | None) -> bool:
+    """Whether the videos or arrays that lie directly in a folder are its one task."""
+    if not video_files(folder) and not io.list_files(folder, _ARRAY_SUFFIXES):
+        return False
+    if not task_folders(folder, _TASK_SUBFOLDERS):
+        return True
+    # Beside the folders of tasks, loose files count only if they were extracted as one task.
+    return extracted is not None and (extracted / "features").is_dir()
 
 
 def _loose_features(folder: Path) -> dict[str, list[Path]]:
-    """Beside arrays or videos, a text file is something else."""
-    arrays = io.list_files(folder, _ARRAYS)
-    found = arrays if arrays or video_files(folder) else io.list_files(folder, FEATURE_SUFFIXES)
-    return {name: paths for name, paths in found.items() if name.lower() not in _NO_VIDEOS}
+    """The feature files directly in a folder. Beside arrays or videos, a text file is not one."""
+    found = io.list_files(folder, _ARRAY_SUFFIXES)
+    if not found and not video_files(folder):
+        found = io.list_files(folder, FEATURE_SUFFIXES)
+    return {name: paths for name, paths in found.items() if name.lower() not in _NOT_VIDEO_NAMES}
 
 
-def _with_loose_files(found: TaskFiles, folder: Path) -> TaskFiles:
+def _with_loose_files(files: TaskFiles, folder: Path) -> TaskFiles:
+    """Fill in what the task's subfolders lack with the files that lie directly in `folder`."""
+    features = files.features
+    if not features and not _has_features_or_labels(folder):
+        features = _loose_features(folder)
     return replace(
-        found,
-        features=found.features or ({} if _is_task(folder) else _loose_features(folder)),
-        subtitles=subtitle_files(folder) | found.subtitles,
-        videos=found.videos or video_files(folder),
+        files,
+        features=features,
+        subtitles=subtitle_files(folder) | files.subtitles,
+        videos=files.videos or video_files(folder),
     )

@@ -9,14 +9,22 @@ import numpy as np
 
 from procbench import Dataset, Floats, InputError, io
 from procbench_datasets.reading import ground_truth
-from procbench_datasets.reading.base import FileAdapter, files, locate, read_settings
-from procbench_datasets.reading.builder import Builder, Entry
-from procbench_datasets.reading.matrices import Matrix, read_matlab
+from procbench_datasets.reading.base import FileAdapter
+from procbench_datasets.reading.builder import build_dataset
+from procbench_datasets.reading.entry import VideoEntry, rows_in
+from procbench_datasets.reading.files import files_by_name, locate, nonblank_lines
+from procbench_datasets.reading.findings import Findings
+from procbench_datasets.reading.matlab import read_matlab
+from procbench_datasets.reading.matrices import FeatureMatrix
+from procbench_datasets.reading.settings import read_settings
 
-_FEATURES = "features/50Salads/SpatialCNN_mid"
-_NAMES = "mid_level_actions.txt"
+_LEA_FOLDER = "features/50Salads/SpatialCNN_mid"
+_STEP_NAMES_FILE = "mid_level_actions.txt"
+_STEPS = 17
+_LEA_FPS = 3
 _MS_TCN_FPS = 30
-_VIDEOS = 50
+_SEGMENT_SECONDS = 2
+_PUBLISHED_VIDEOS = 50
 
 
 class Salads(FileAdapter):
@@ -24,9 +32,9 @@ class Salads(FileAdapter):
 
     layout = f"""\
   Lea et al.:
-    {_FEATURES}/Split_<k>/rgb-<id>.avi.mat
+    {_LEA_FOLDER}/Split_<k>/rgb-<id>.avi.mat
     splits/50Salads/Split_<k>/test.txt
-    {_NAMES}   step names; optional
+    {_STEP_NAMES_FILE}   step names; optional
   MS-TCN:
     features/rgb-<id>.npy
     groundTruth/rgb-<id>.txt"""
@@ -39,107 +47,136 @@ class Salads(FileAdapter):
     """Which features of Lea et al. to use. The CNN's are supervised."""
 
     def load(self, root: Path) -> Dataset:
-        home = locate(root, lambda at: (at / _FEATURES).is_dir() or ground_truth.holds(at))
-        if home is None:
+        folder = locate(root, _has_any_layout)
+        if folder is None:
             return Dataset(())
-        if not (home / _FEATURES).is_dir():
-            return self._load_ms_tcn(home)
-        builder = Builder(self, home, "Lea et al.", read_settings(home))
-        with builder.attempt():
-            (_add_cnn if self.features == "cnn" else _add_accelerometer)(builder, _step_names(home))
-        builder.expect(_VIDEOS)
-        dataset = builder.finish(self.features, supervised=self.features == "cnn")
+        if (folder / _LEA_FOLDER).is_dir():
+            return self._load_lea(folder)
+        return self._load_ms_tcn(folder)
+
+    def _load_lea(self, folder: Path) -> Dataset:
+        findings = Findings(self, folder, "Lea et al.", read_settings(folder))
+        add_videos = _add_cnn if self.features == "cnn" else _add_accelerometer
+        with findings.catch_problem():
+            add_videos(findings, _label_names(folder))
+        findings.note_coverage(_PUBLISHED_VIDEOS)
         if self.features == "cnn":
-            return dataset
-        # These features are in memory and depend on every file, not on one.
-        tasks = [
-            replace(task, videos=tuple(replace(video, sources=()) for video in task.videos))
-            for task in dataset.tasks
-        ]
-        return replace(dataset, tasks=tuple(tasks))
+            return build_dataset(findings, "cnn", supervised=True)
+        # These features are scaled over all videos, so no single file is their source.
+        return _without_sources(build_dataset(findings, "accelerometer"))
 
-    def _load_ms_tcn(self, home: Path) -> Dataset:
+    def _load_ms_tcn(self, folder: Path) -> Dataset:
         if self.features != "cnn":
-            raise InputError(f"{home} has the MS-TCN layout, which holds no accelerometer data.")
-        builder = Builder(self, home, "MS-TCN", read_settings(home))
-        fps = builder.settings.fps or _MS_TCN_FPS
-        ground_truth.add_videos(builder, lambda name: _entry("salad", name, fps), mapped=True)
-        builder.expect(_VIDEOS)
-        return builder.finish()
+            raise InputError(f"{folder} has the MS-TCN layout, which holds no accelerometer data.")
+        findings = Findings(self, folder, "MS-TCN", read_settings(folder))
+        fps = findings.settings.fps or _MS_TCN_FPS
+        ground_truth.add_videos(findings, partial(_entry, "salad", fps=fps), use_mapping=True)
+        findings.note_coverage(_PUBLISHED_VIDEOS)
+        return build_dataset(findings)
 
 
-def _entry(task: str, name: str, fps: float = 3) -> Entry:
+def _has_any_layout(folder: Path) -> bool:
+    return (folder / _LEA_FOLDER).is_dir() or ground_truth.has_layout(folder)
+
+
+def _entry(task: str, name: str, fps: float) -> VideoEntry:
     person = name.removeprefix("rgb-").partition("-")[0]
-    return Entry(task=task, name=name, fps=fps, segment_rows=max(round(2 * fps), 1), group=person)
+    segment_rows = rows_in(_SEGMENT_SECONDS, fps)
+    return VideoEntry(task=task, name=name, fps=fps, segment_rows=segment_rows, group=person)
 
 
-def _step_names(home: Path) -> tuple[str, ...]:
-    if not (home / _NAMES).is_file():
-        return ("background", *map(str, range(1, 18)))
-    lines = map(str.strip, io.read_text(home / _NAMES).split("\n"))
-    return ("background", *filter(None, lines))
+def _add_cnn(findings: Findings, label_names: tuple[str, ...]) -> None:
+    findings.notes.append(
+        "The features are supervised: each split's CNN was trained on the labels of other videos."
+    )
+    read_labels = partial(_read_labels, names=label_names)
+    for split, paths in _files_by_split(findings.root).items():
+        task = split.lower()
+        findings.step_order[task] = label_names
+        with findings.catch_problem():
+            test_list = io.read_text(findings.root / "splits/50Salads" / split / "test.txt")
+            tested = {f"rgb-{video_id}" for video_id in test_list.split()}
+            for name in sorted(tested & paths.keys()):
+                entry = replace(
+                    _entry(task, name, _LEA_FPS),
+                    labels=findings.read(read_labels, paths[name]),
+                    label_file=paths[name],
+                    features=findings.read(_open_cnn_features, paths[name]),
+                )
+                findings.add(entry)
 
 
-def _recordings(home: Path) -> dict[str, dict[str, Path]]:
+def _add_accelerometer(findings: Findings, label_names: tuple[str, ...]) -> None:
+    paths: dict[str, Path] = {}
+    for split_paths in _files_by_split(findings.root).values():
+        paths |= split_paths  # Every split repeats the same sensor data.
+    labels = {}
+    signals = {}
+    for name, path in paths.items():
+        with findings.catch_problem():
+            labels[name] = _read_labels(path, label_names)
+            signals[name] = _read_matrix(path, "S").T
+    if not signals:
+        return
+    if len({signal.shape[1] for signal in signals.values()}) > 1:
+        raise InputError(f"{findings.root}: the videos differ in their number of channels in S.")
+
+    deviation = np.concatenate(list(signals.values())).std(axis=0, dtype=float)
+    deviation[deviation == 0] = 1
+    findings.step_order["salad"] = label_names
+    for name, signal in signals.items():
+        scaled = (signal / deviation).astype(np.float32)
+        entry = replace(
+            _entry("salad", name, _LEA_FPS),
+            labels=labels[name],
+            label_file=paths[name],
+            features=FeatureMatrix(paths[name], scaled.shape, scaled.copy, rows_first=True),
+        )
+        findings.add(entry)
+
+
+def _without_sources(dataset: Dataset) -> Dataset:
+    tasks = []
+    for task in dataset.tasks:
+        videos = tuple(replace(video, sources=()) for video in task.videos)
+        tasks.append(replace(task, videos=videos))
+    return replace(dataset, tasks=tuple(tasks))
+
+
+def _label_names(root: Path) -> tuple[str, ...]:
+    """The name of each value of Y. Without the file of names, a step is named by its number."""
+    path = root / _STEP_NAMES_FILE
+    if path.is_file():
+        return ("background", *nonblank_lines(path))
+    return ("background", *(str(number) for number in range(1, _STEPS + 1)))
+
+
+def _files_by_split(root: Path) -> dict[str, dict[str, Path]]:
     """Each split's files by video name."""
-    return {
-        split: {name.removesuffix(".avi"): path for name, path in files(folder, (".mat",)).items()}
-        for split, folder in io.list_folders(home / _FEATURES).items()
-    }
+    splits = {}
+    for split, folder in io.list_folders(root / _LEA_FOLDER).items():
+        files = files_by_name(folder, (".mat",))
+        splits[split] = {name.removesuffix(".avi"): path for name, path in files.items()}
+    return splits
 
 
-def _read(path: Path, variable: str) -> Floats:
+def _read_matrix(path: Path, variable: str) -> Floats:
+    """A holds the CNN's features, S the accelerometers' and Y the labels."""
     content = read_matlab(path, variable)
     if variable not in content or content[variable].ndim != 2:
         raise InputError(f"{path}: expected a matrix {variable}.")
     return io.checked_features(content[variable], path)
 
 
-def _labels(path: Path, names: tuple[str, ...]) -> io.Labels:
-    ids = _read(path, "Y").ravel().astype(np.int32)
-    if not len(ids) or ids.min() < 0 or ids.max() >= len(names):
+def _read_labels(path: Path, names: tuple[str, ...]) -> io.Labels:
+    ids = _read_matrix(path, "Y").ravel().astype(np.int32)
+    if ids.size == 0 or ids.min() < 0 or ids.max() >= len(names):
         raise InputError(
-            f"{path}: the labels Y must be from 0 to {len(names) - 1}, as in {_NAMES}."
+            f"{path}: the labels Y must be from 0 to {len(names) - 1}, as in {_STEP_NAMES_FILE}."
         )
     return io.Labels(names, ids)
 
 
-def _cnn(path: Path) -> Matrix:
-    return Matrix(path, _read(path, "A").shape, partial(_read, path, "A"), oriented=True)
-
-
-def _add_cnn(builder: Builder, names: tuple[str, ...]) -> None:
-    builder.notes.append(
-        "The features are supervised: each split's CNN was trained on the labels of other videos."
-    )
-    for split, paths in _recordings(builder.root).items():
-        builder.step_order[split.lower()] = names
-        tested = builder.root / "splits/50Salads" / split / "test.txt"
-        with builder.attempt():
-            for name in sorted({f"rgb-{n}" for n in io.read_text(tested).split()} & set(paths)):
-                entry = replace(
-                    _entry(split.lower(), name),
-                    labels=builder.read(partial(_labels, names=names), paths[name]),
-                    label_file=paths[name],
-                    features=builder.read(_cnn, paths[name]),
-                )
-                builder.add(entry)
-
-
-def _add_accelerometer(builder: Builder, names: tuple[str, ...]) -> None:
-    # Every split repeats the same sensor data.
-    paths = {n: path for split in _recordings(builder.root).values() for n, path in split.items()}
-    read = {}
-    for name, path in paths.items():
-        with builder.attempt():
-            read[name] = _labels(path, names), _read(path, "S").T
-    signals = [signal for _, signal in read.values()]
-    if len({signal.shape[1] for signal in signals}) > 1:
-        raise InputError(f"{builder.root}: the videos differ in their number of channels in S.")
-    spread = np.concatenate(signals).std(axis=0, dtype=float) if signals else np.ones(1)
-    builder.step_order["salad"] = names
-    for name, (labels, signal) in read.items():
-        scaled = (signal / np.where(spread > 0, spread, 1)).astype(np.float32)
-        matrix = Matrix(paths[name], scaled.shape, scaled.copy, oriented=True)
-        entry = replace(_entry("salad", name), label_file=paths[name])
-        builder.add(replace(entry, labels=labels, features=matrix))
+def _open_cnn_features(path: Path) -> FeatureMatrix:
+    read = partial(_read_matrix, path, "A")
+    return FeatureMatrix(path, read().shape, read, rows_first=True)

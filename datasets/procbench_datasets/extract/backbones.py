@@ -1,26 +1,18 @@
 """Extractors that are one pretrained network."""
 
-from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from procbench import Extractor, Floats, InputError
+from procbench import Extractor, InputError
 from procbench_datasets.extra import video_extra
-from procbench_datasets.extract.rows import BATCH_ROWS
+from procbench_datasets.extract.inference import Encoder, fold_batch_norms, make_encoder
 
 with video_extra():
     import timm
-    import torch
-    from timm.data.config import resolve_model_data_config
-    from torch import Tensor, nn
-    from torch.fx.experimental.optimization import fuse
-
-Encoder = Callable[[NDArray[np.uint8]], Floats]
+    from torch import nn
 
 _VGG16 = "vgg16.tv_in1k"
 
@@ -38,14 +30,13 @@ class Timm(Extractor):
 
     def encoder(self, fitted: Mapping[str, NDArray[Any]], device: str) -> Encoder:
         model = load_model(self.model)
-        config = model.pretrained_cfg
-        if config.get("fixed_input_size") and tuple(config["input_size"][1:]) != (self.size,) * 2:
+        if _requires_other_size(model, self.size):
             model = load_model(self.model, img_size=self.size)
         try:
-            layers = _folded(model.eval(), self.size)
+            layers = fold_batch_norms(model.eval(), self.size)
         except (RuntimeError, AssertionError) as error:
             raise InputError(f"{self.model} fails at size={self.size}: {error}") from error
-        return run_layers(layers, model, device)
+        return make_encoder(layers, model, device)
 
 
 class VggConv5(Extractor):
@@ -60,16 +51,18 @@ class VggFc2(Extractor):
 
     def encoder(self, fitted: Mapping[str, NDArray[Any]], device: str) -> Encoder:
         model = load_model(_VGG16)
-        return run_layers(model, model, device)
+        return make_encoder(model, model, device)
 
 
 def conv5_encoder(*after: nn.Module, device: str) -> Encoder:
     """VGG16 up to conv5_3, which gives 512 x 14 x 14 for each picture, and then `after`."""
     model = load_model(_VGG16)
-    return run_layers(nn.Sequential(*model.features[:-1], *after), model, device)
+    convolutions = model.features[:-1]  # Without the last pooling.
+    return make_encoder(nn.Sequential(*convolutions, *after), model, device)
 
 
 def load_model(name: str, **arguments: Any) -> Any:
+    """A pretrained timm model without its classifier."""
     try:
         return timm.create_model(name, pretrained=True, num_classes=0, **arguments)
     except Exception as error:  # Names, the hub and weight files each fail in ways of their own.
@@ -79,59 +72,10 @@ def load_model(name: str, **arguments: Any) -> Any:
         ) from error
 
 
-@torch.no_grad()
-def _folded(model: nn.Module, size: int) -> nn.Module:
-    """The model with each batch norm folded into its convolution, if that gives the same answer."""
-    trial = torch.rand(1, 3, size, size, generator=torch.Generator().manual_seed(0))
-    expected = model(trial)
-    if any(type(layer) is nn.BatchNorm2d for layer in model.modules()):
-        with suppress(Exception):  # Not every model can be traced.
-            folded: nn.Module = fuse(model)
-            if torch.allclose(folded(trial), expected, rtol=1e-3, atol=1e-4):
-                return folded
-    return model
-
-
-def run_layers(layers: nn.Module, model: nn.Module, device: str) -> Encoder:
-    """Apply `layers` to each row's first picture, normalised as `model` was trained."""
-    config = resolve_model_data_config(model)  # type: ignore[no-untyped-call]
-    mean, deviation = (
-        255 * torch.tensor(config[name], device=device).view(3, 1, 1) for name in ("mean", "std")
-    )
-    layers = layers.eval().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-
-    def forward(inputs: Tensor, *, mixed: bool) -> Tensor:
-        with torch.autocast(device, enabled=mixed):
-            outputs: Tensor = layers(inputs)
-        return outputs.float().cpu()
-
-    @torch.inference_mode()
-    def encode(batch: NDArray[np.uint8]) -> Floats:
-        # Bytes cross to the device, and are already channels-last.
-        pictures = torch.from_numpy(batch[:, 0]).to(device).permute(0, 3, 1, 2)
-        inputs = pictures.float().sub_(mean).div_(deviation)
-        outputs = forward(inputs, mixed=device == "cuda")
-        if device == "cuda" and not outputs.isfinite().all():
-            outputs = forward(inputs, mixed=False)  # Some networks overflow in half precision.
-        return outputs.numpy()
-
-    return _side_by_side(encode) if device == "cpu" else encode
-
-
-def _side_by_side(encode: Encoder) -> Encoder:
-    """Give each core a part of the batch.
-
-    Torch's own threads wait for each other after every layer, so the decoder would stall them all
-    whenever it took a core from one.
-    """
-    cores = torch.get_num_threads()
-    parts = min(cores, BATCH_ROWS["cpu"])
-
-    def limit_threads() -> None:
-        torch.get_num_threads()  # A thread's first use of torch would undo the limit.
-        torch.set_num_threads(cores // parts)
-
-    pool = ThreadPoolExecutor(parts, initializer=limit_threads)
-    return lambda batch: np.concatenate(
-        list(pool.map(encode, np.array_split(batch, min(parts, len(batch)))))
-    )
+def _requires_other_size(model: Any, size: int) -> bool:
+    """Transformers take only the size that they were built for."""
+    config = model.pretrained_cfg
+    if not config.get("fixed_input_size"):
+        return False
+    _, height, width = config["input_size"]
+    return (height, width) != (size, size)

@@ -1,7 +1,7 @@
 """Bags of visual words for appearance and motion, as in Alayrac et al., CVPR 2016."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +11,17 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.preprocessing import normalize
 
 from procbench import Extractor, Floats
-from procbench_datasets.extract.backbones import Encoder, conv5_encoder
-from procbench_datasets.video.motion import flow_histograms
+from procbench_datasets.extract.backbones import conv5_encoder
+from procbench_datasets.extract.flow_histograms import flow_histograms
+from procbench_datasets.extract.inference import Encoder
+from procbench_datasets.video.scaling import Pictures
 
-_KINDS = ("appearance", "motion")
+
+class _Descriptors(NamedTuple):
+    """The local descriptors of one row."""
+
+    appearance: Floats
+    motion: Floats
 
 
 class BagOfWords(Extractor):
@@ -27,21 +34,28 @@ class BagOfWords(Extractor):
 
     offsets: ClassVar[tuple[float, ...]] = (0.0, 0.1, 0.2, 0.3)
 
-    def fit(self, sample: Iterable[NDArray[np.uint8]], device: str) -> dict[str, Floats]:
+    def fit(self, sample: Iterable[Pictures], device: str) -> dict[str, Floats]:
         conv5 = conv5_encoder(device=device)
-        rows = [row for batch in sample for row in _describe(batch, conv5)]
+        rows = [row for batch in sample for row in _describe_rows(batch, conv5)]
+        appearance = np.concatenate([row.appearance for row in rows])
+        motion = np.concatenate([row.motion for row in rows])
         return {
-            kind: learn_words(np.concatenate([row[kind] for row in rows]), getattr(self, kind))
-            for kind in _KINDS
+            "appearance": learn_words(appearance, self.appearance),
+            "motion": learn_words(motion, self.motion),
         }
 
     def encoder(self, fitted: Mapping[str, NDArray[Any]], device: str) -> Encoder:
         conv5 = conv5_encoder(device=device)
 
-        def bags(row: Mapping[str, Floats]) -> list[Floats]:
-            return [bag(row[kind], fitted[kind], getattr(self, kind)) for kind in _KINDS]
+        def encode(batch: Pictures) -> Floats:
+            features = []
+            for row in _describe_rows(batch, conv5):
+                appearance = word_histogram(row.appearance, fitted["appearance"], self.appearance)
+                motion = word_histogram(row.motion, fitted["motion"], self.motion)
+                features.append(np.concatenate([appearance, motion]))
+            return np.stack(features)
 
-        return lambda batch: np.stack([np.hstack(bags(row)) for row in _describe(batch, conv5)])
+        return encode
 
 
 def learn_words(descriptors: Floats, size: int) -> Floats:
@@ -53,21 +67,20 @@ def learn_words(descriptors: Floats, size: int) -> Floats:
     return words
 
 
-def bag(descriptors: Floats, words: Floats, size: int) -> Floats:
+def word_histogram(descriptors: Floats, words: Floats, size: int) -> Floats:
     """The square roots of the words' frequencies, so of unit length. Zero without descriptors."""
-    if not len(descriptors) or not len(words):
+    if len(descriptors) == 0 or len(words) == 0:
         return np.zeros(size, np.float32)
-    counts = np.bincount(pairwise_distances_argmin(descriptors, words), minlength=size)
+    nearest_words = pairwise_distances_argmin(descriptors, words)
+    counts = np.bincount(nearest_words, minlength=size)
     roots: Floats = np.sqrt(counts / len(descriptors), dtype=np.float32)
     return roots
 
 
-def _describe(batch: NDArray[np.uint8], conv5: Encoder) -> list[dict[str, Floats]]:
-    """For each row, its local descriptors of each kind."""
-    return [
-        {
-            "appearance": normalize(maps.reshape(len(maps), -1).T),
-            "motion": flow_histograms(pictures),
-        }
-        for maps, pictures in zip(conv5(batch), batch, strict=True)
-    ]
+def _describe_rows(batch: Pictures, conv5: Encoder) -> list[_Descriptors]:
+    rows = []
+    for feature_maps, pictures in zip(conv5(batch), batch, strict=True):
+        channels = len(feature_maps)
+        by_position = feature_maps.reshape(channels, -1).T
+        rows.append(_Descriptors(normalize(by_position), flow_histograms(pictures)))
+    return rows

@@ -38,17 +38,18 @@ def extract(
     from procbench_datasets.extract.folder import extract_folder
 
     spec = procbench.find(procbench.DatasetSpec, dataset)
-    adapter = procbench.load_target(spec.target).parse(
-        procbench.parse_pairs(option), kind=f"{spec.name} option"
-    )
-    broken = extract_folder(
+    adapter_class = procbench.load_target(spec.target)
+    adapter = adapter_class.parse(procbench.parse_pairs(option), kind=f"{spec.name} option")
+    if fps is None:
+        fps = getattr(adapter, "fps", None)  # Some datasets take the rate as -o fps=N.
+    summary = extract_folder(
         procbench.data_folder(spec.name, data),
-        out=out and out.expanduser(),
+        out=out.expanduser() if out else None,
         extractor=extractor,
         params=procbench.parse_pairs(param),
-        fps=getattr(adapter, "fps", None) if fps is None else fps,
+        fps=fps,
         device=device,
         force=force,
     )
-    if broken:
+    if summary.broken:
         raise typer.Exit(1)

@@ -1,13 +1,8 @@
-"""The built-in extractors, and the files that they read."""
+"""Describes the built-in extractors, without importing the libraries that they need."""
 
 from procbench import ExtractorSpec
 
-VIDEO_SUFFIXES = frozenset(
-    {".3gp", ".avi", ".flv", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv"}
-    | {".ts", ".webm", ".wmv"}
-)
-
-_SPS = "Naing and Elhamifar, BMVC 2020"
+_NAING_AND_ELHAMIFAR = "Naing and Elhamifar, BMVC 2020"
 
 EXTRACTORS = [
     ExtractorSpec(
@@ -19,13 +14,13 @@ EXTRACTORS = [
         name="vgg16-conv5",
         target="procbench_datasets.extract.backbones:VggConv5",
         summary="VGG16's last convolution, pooled",
-        citation=_SPS,
+        citation=_NAING_AND_ELHAMIFAR,
     ),
     ExtractorSpec(
         name="vgg16-fc2",
         target="procbench_datasets.extract.backbones:VggFc2",
         summary="VGG16's second fully connected layer",
-        citation=_SPS,
+        citation=_NAING_AND_ELHAMIFAR,
     ),
     ExtractorSpec(
         name="bag-of-words",

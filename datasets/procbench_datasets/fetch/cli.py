@@ -24,7 +24,7 @@ def fetch(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Accept the size and terms.")] = False,
 ) -> None:
     """Download and unpack a dataset. Run it again to resume."""
-    from procbench_datasets.fetch.archives import choose_archives, fetch_archive
+    from procbench_datasets.fetch.archives import choose_archives, fetch_archives
 
     spec = procbench.find(procbench.DatasetSpec, dataset)
     if spec.fetch is None:
@@ -45,11 +45,7 @@ def fetch(
             print(f"From:    {archive.origin}")
         if not yes:
             _confirm()
-        for archive in archives:
-            try:
-                fetch_archive(archive, root, source.folder)
-            except OSError as error:
-                problems.append(f"{archive.origin}: {error}")
+        problems += fetch_archives(archives, root, source.folder)
         if finish and not problems:
             problems += finish(root)
     if source.manual:

@@ -1,22 +1,27 @@
-"""Spans that are counted in frames, in XML."""
+"""Annotations that count frames, and the XML that some of them come in."""
 
 from pathlib import Path
 from xml.etree import ElementTree
 
 from procbench import InputError, io
 
+_MAX_DIGITS = 19
 
-def frame_span(name: str, first: str, last: str, fps: float, where: object) -> io.Span | None:
-    """The time of frames counted from 1, both included. None for a span that holds no frame."""
-    if not all(text.strip().isdecimal() and len(text) < 20 for text in (first, last)):
+
+def frame_span(name: str, first: str, last: str, fps: float, where: str | Path) -> io.Span | None:
+    """The span of the frames `first` to `last`, counted from 1. None if it holds no frame."""
+    if not _is_frame_number(first) or not _is_frame_number(last):
         raise InputError(f"{where}: {first[:20]!r} to {last[:20]!r} are not frame numbers.")
-    start, stop = max(int(first) - 1, 0), int(last)
+    start = max(int(first) - 1, 0)
+    stop = int(last)
     if stop < start:
         raise InputError(f"{where}: {name} ends at frame {last}, before its start at {first}.")
-    return io.Span(name.strip(), start / fps, stop / fps) if stop > start else None
+    if stop == start:
+        return None
+    return io.Span(name.strip(), start / fps, stop / fps)
 
 
-def read_elements(path: Path, tag: str) -> list[dict[str, str]]:
+def read_xml_attributes(path: Path, tag: str) -> list[dict[str, str]]:
     """The attributes of each element with this tag, in any namespace."""
     text = io.read_text(path).lstrip()
     if "<!ENTITY" in text:
@@ -25,4 +30,8 @@ def read_elements(path: Path, tag: str) -> list[dict[str, str]]:
         tree = ElementTree.fromstring(text)
     except ElementTree.ParseError as error:
         raise InputError(f"{path}: damaged or truncated XML ({error}).") from None
-    return [element.attrib for element in tree.iterfind(f".//{{*}}{tag}")]
+    return [element.attrib for element in tree.iterfind(".//{*}" + tag)]
+
+
+def _is_frame_number(text: str) -> bool:
+    return text.strip().isdecimal() and len(text) <= _MAX_DIGITS

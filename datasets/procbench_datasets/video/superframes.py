@@ -3,51 +3,65 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.stats import lognorm
 
 from procbench import Floats, Ints
 
-_MU, _SIGMA = 1.166, 0.742
-"""Of the log-normal prior on a superframe's length in seconds."""
+# The log-normal prior on a superframe's length in seconds, and its mode of 1.85 s.
+_MU = 1.166
+_SIGMA = 0.742
 _USUAL_SECONDS = float(np.exp(_MU - _SIGMA**2))
-"""The prior's mode: 1.85 s."""
-_TICKS = 20
-"""Boundaries lie on a grid of this many points a second."""
-_FIRST_STEP = 5
+
+_TICKS_PER_SECOND = 20
+"""Boundaries lie on a grid of ticks."""
+_LARGEST_MOVE_TICKS = 5
 
 
 def superframe_rows(times: Sequence[float], motion: Sequence[float], rows: int, fps: float) -> Ints:
     """The first row of each superframe, given the amount of motion at some times."""
-    grid = np.arange(max(1, round(rows / fps * _TICKS)) + 1) / _TICKS
-    bounds = climb(np.interp(grid, times, motion) if len(times) else np.zeros(len(grid)))
-    starts = np.unique(np.rint(grid[bounds[:-1]] * fps).astype(int))
+    last_tick = max(1, round(rows / fps * _TICKS_PER_SECOND))
+    tick_times = np.arange(last_tick + 1) / _TICKS_PER_SECOND
+    tick_motion = np.interp(tick_times, times, motion) if times else np.zeros(len(tick_times))
+    start_ticks = place_boundaries(tick_motion)[:-1]
+    starts = np.unique(np.rint(tick_times[start_ticks] * fps).astype(int))
     return starts[starts < rows]
 
 
-def climb(motion: Floats) -> Ints:
-    """From equal segments, move boundaries by ever smaller steps while the score rises."""
-    last = len(motion) - 1
-    count = max(1, round(last / _TICKS / _USUAL_SECONDS))
-    bounds = np.rint(np.linspace(0, last, count + 1)).astype(int)
-    for step in range(_FIRST_STEP, 0, -1):
+def place_boundaries(motion: Floats) -> Ints:
+    """The ticks that bound the segments, by hill climbing on their total score.
+
+    From equal segments, boundaries move by ever smaller distances while the score rises.
+    """
+    last_tick = len(motion) - 1
+    segments = max(1, round(last_tick / _TICKS_PER_SECOND / _USUAL_SECONDS))
+    boundaries = np.rint(np.linspace(0, last_tick, segments + 1)).astype(int)
+    # Every other boundary can move at once, since those share no segment.
+    odd = np.arange(1, segments, 2)
+    even = np.arange(2, segments, 2)
+    for distance in range(_LARGEST_MOVE_TICKS, 0, -1):
         moved = True
         while moved:
-            # Every other boundary can move at once, since those share no segment.
-            moved = _move(bounds, 1, step, motion) | _move(bounds, 2, step, motion)
-    return bounds
+            odd_moved = _move_boundaries(boundaries, odd, distance, motion)
+            even_moved = _move_boundaries(boundaries, even, distance, motion)
+            moved = odd_moved or even_moved
+    return boundaries
 
 
-def score(starts: Ints, ends: Ints, motion: Floats) -> Floats:
+def _move_boundaries(boundaries: Ints, indices: Ints, distance: int, motion: Floats) -> bool:
+    """Move some boundaries in place to the best of three positions. True if any has moved."""
+    before = boundaries[indices - 1]
+    after = boundaries[indices + 1]
+    moves = np.array([[0], [-distance], [distance]])  # Staying is first, so it wins a tie.
+    positions = np.clip(boundaries[indices] + moves, before + 1, after - 1)
+    scores = _score_segments(before, positions, motion) + _score_segments(positions, after, motion)
+    best = np.argmax(scores, axis=0)
+    boundaries[indices] = positions[best, np.arange(len(indices))]
+    return bool(np.any(best != 0))
+
+
+def _score_segments(starts: Ints, ends: Ints, motion: Floats) -> Floats:
     """The prior density of each segment's length, over 1 + the motion at its two ends."""
-    seconds = (ends - starts) / _TICKS
-    density = np.exp(-((np.log(seconds) - _MU) ** 2) / (2 * _SIGMA**2)) / seconds
-    scores: Floats = density / (_SIGMA * np.sqrt(2 * np.pi)) / (1 + motion[starts] + motion[ends])
+    seconds = (ends - starts) / _TICKS_PER_SECOND
+    density = lognorm.pdf(seconds, _SIGMA, scale=np.exp(_MU))
+    scores: Floats = density / (1 + motion[starts] + motion[ends])
     return scores
-
-
-def _move(bounds: Ints, first: int, step: int, motion: Floats) -> bool:
-    inner = np.arange(first, len(bounds) - 1, 2)
-    before, after = bounds[inner - 1], bounds[inner + 1]
-    choices = np.clip(bounds[inner] + np.array([[0], [-step], [step]]), before + 1, after - 1)
-    best = np.argmax(score(before, choices, motion) + score(choices, after, motion), axis=0)
-    bounds[inner] = choices[best, np.arange(len(inner))]
-    return bool(best.any())

@@ -7,102 +7,116 @@ from typing import Any
 import numpy as np
 
 from procbench import Caption, Floats, InputError, Ints, cached, io
-from procbench_datasets.reading.base import files, task_folders
-from procbench_datasets.reading.builder import Builder, Entry
-from procbench_datasets.reading.matrices import Matrix, matlab_layout, matlab_text, read_matlab
+from procbench_datasets.reading.entry import VideoEntry
+from procbench_datasets.reading.files import files_by_name, nonblank_lines, task_folders
+from procbench_datasets.reading.findings import Findings
+from procbench_datasets.reading.matlab import expect_matlab_content, matlab_text, read_matlab
+from procbench_datasets.reading.matrices import FeatureMatrix
 
-FRAMES_A_ROW = 10
-_FEATURES = "features/full_dataset.mat"
+FRAMES_PER_ROW = 10
+_TASK_FILE = "features/full_dataset.mat"
 
-
-def holds(folder: Path) -> bool:
-    return bool(task_folders(folder / "VISION", (_FEATURES,)))
-
-
-def add_videos(builder: Builder) -> None:
-    for task, folder in task_folders(builder.root / "VISION", (_FEATURES,)).items():
-        with builder.attempt():
-            _add_task(builder, task, folder, builder.root / "NLP" / task)
-    _cells.cache_clear()
+_FileVersion = tuple[str, int, int]
+"""A file's path, size and time of last change: the key for what is cached from it."""
 
 
-def _add_task(builder: Builder, task: str, vision: Path, language: Path) -> None:
-    path = vision / _FEATURES
+def has_layout(folder: Path) -> bool:
+    return bool(task_folders(folder / "VISION", (_TASK_FILE,)))
+
+
+def add_videos(findings: Findings) -> None:
+    for task, folder in task_folders(findings.root / "VISION", (_TASK_FILE,)).items():
+        with findings.catch_problem():
+            _add_task(findings, task, folder, findings.root / "NLP" / task)
+    _read_task_features.cache_clear()
+
+
+def _add_task(findings: Findings, task: str, vision: Path, language: Path) -> None:
+    path = vision / _TASK_FILE
     content = read_matlab(path, "Y", "hw3")
-    stamp = (str(path.resolve()), path.stat().st_size, path.stat().st_ctime_ns)
-    with matlab_layout(path, "the cells X and Y, and hw3.clipid, for each video"):
+    version = (str(path.resolve()), path.stat().st_size, path.stat().st_ctime_ns)
+    with expect_matlab_content(path, "the cells X and Y, and hw3.clipid, for each video"):
         names = [matlab_text(name) for name in content["hw3"]["clipid"].ravel()]
-        labels = [_labels(marks) for marks in content["Y"].ravel()]
-        shapes = cached(_shapes, *stamp)["shapes"].tolist()
+        labels = [_labels_from_indicators(cell) for cell in content["Y"].ravel()]
+        shapes = cached(_read_shapes, version)["shapes"].tolist()
         videos = list(zip(names, labels, shapes, strict=True))
-    builder.step_order[task] = sorted({n for v in labels for n in v.names[1:]}, key=int)
-    token_files = files(language / "simple_trlst", (".trlst",))
-    words = _read_words(language / "count_files" / f"{task}_lem_dobj_count") if token_files else []
+    steps = {step for video_labels in labels for step in video_labels.names[1:]}
+    findings.step_order[task] = sorted(steps, key=int)
+
+    token_files = files_by_name(language / "simple_trlst", (".trlst",))
+    vocabulary = []
+    if token_files:
+        vocabulary = _read_vocabulary(language / "count_files" / f"{task}_lem_dobj_count")
+    read_narration = partial(_read_narration, vocabulary=vocabulary)
     for index, (name, video_labels, (rows, width)) in enumerate(videos):
-        entry = Entry(
+        read_features = partial(_read_video_features, version, index)
+        entry = VideoEntry(
             task=task,
             name=name,
             labels=video_labels,
             label_file=path,
-            features=Matrix(path, (rows, width), partial(_features, stamp, index), oriented=True),
-            fps=builder.read(_read_rate, vision / "videos_info" / f"{name}.mat"),
-            narration=builder.read(partial(_read_tokens, words=words), token_files.get(name)) or (),
+            features=FeatureMatrix(path, (rows, width), read_features, rows_first=True),
+            fps=findings.read(_read_row_rate, vision / "videos_info" / f"{name}.mat"),
+            narration=findings.read(read_narration, token_files.get(name)) or (),
         )
-        builder.add(entry)
+        findings.add(entry)
 
 
 @lru_cache(maxsize=1)
-def _cells(path: str, size: int, changed: int) -> list[Floats]:
+def _read_task_features(version: _FileVersion) -> list[Floats]:
     """One file holds all of a task's videos and can only be read whole, so the last is kept."""
-    return [_dense(cell).astype(np.float32) for cell in read_matlab(Path(path), "X")["X"].ravel()]
+    cells = read_matlab(Path(version[0]), "X")["X"].ravel()
+    return [_dense(cell).astype(np.float32) for cell in cells]
 
 
-def _shapes(path: str, size: int, changed: int) -> dict[str, Ints]:
-    return {"shapes": np.array([cell.shape for cell in _cells(path, size, changed)])}
+def _read_shapes(version: _FileVersion) -> dict[str, Ints]:
+    return {"shapes": np.array([features.shape for features in _read_task_features(version)])}
 
 
-def _features(stamp: tuple[str, int, int], index: int) -> Floats:
-    return io.checked_features(_cells(*stamp)[index], Path(stamp[0])).copy()
+def _read_video_features(version: _FileVersion, index: int) -> Floats:
+    features = _read_task_features(version)[index]
+    return io.checked_features(features, Path(version[0])).copy()
 
 
 def _dense(matrix: Any) -> Any:
     return matrix.toarray() if hasattr(matrix, "toarray") else matrix
 
 
-def _labels(marks: Any) -> io.Labels:
-    """From a column for each step and a last for background. Two marks in a row are an overlap."""
-    steps = _dense(marks)[:, :-1] > 0
-    spans = [
-        io.Span(str(step + 1), start, end)
-        for step, column in enumerate(steps.T)
-        for start, end in np.flatnonzero(np.diff(column, prepend=0, append=0)).reshape(-1, 2)
-    ]
-    labels = io.label_rows(spans, 1, len(steps))
+def _labels_from_indicators(matrix: Any) -> io.Labels:
+    """From a 0-or-1 column for each step, and a last one for background. Steps may overlap."""
+    active = _dense(matrix)[:, :-1] > 0
+    spans = []
+    for step, column in enumerate(active.T, start=1):
+        # A step's column changes where it starts and where it ends, in turn.
+        changes = np.flatnonzero(np.diff(column, prepend=0, append=0))
+        for start, end in changes.reshape(-1, 2):
+            spans.append(io.Span(str(step), start, end))
+    labels = io.label_rows(spans, fps=1, rows=len(active))
     return io.Labels(("background", *labels.names), labels.ids + 1)
 
 
-def _read_rate(path: Path) -> float:
+def _read_row_rate(path: Path) -> float:
     content = read_matlab(path, "fps")
-    with matlab_layout(path, "a positive fps"):
-        fps = float(content["fps"].item())
-        if not 0 < fps < np.inf:
-            raise ValueError(fps)
-    return fps / FRAMES_A_ROW
+    with expect_matlab_content(path, "a positive fps"):
+        frame_rate = float(content["fps"].item())
+        if not 0 < frame_rate < np.inf:
+            raise ValueError(frame_rate)
+    return frame_rate / FRAMES_PER_ROW
 
 
-def _read_words(path: Path) -> list[str]:
+def _read_vocabulary(path: Path) -> list[str]:
     """Token i is the verb and object on line i, after their count."""
-    return [" ".join(line.split()[1:]) for line in io.read_text(path).split("\n") if line.strip()]
+    return [" ".join(line.split()[1:]) for line in nonblank_lines(path)]
 
 
-def _read_tokens(path: Path, words: list[str]) -> tuple[Caption, ...]:
+def _read_narration(path: Path, vocabulary: list[str]) -> tuple[Caption, ...]:
     captions = []
     for line, cells in io.read_table(path, 3):
         where = f"{path}, line {line}"
         if len(cells) != 3:
             raise InputError(f"{where}: expected a token, its start and its end.")
         token, start, end = (io.parse_time(cell, where) for cell in cells)
-        # The authors' own loader also passes over the tokens beyond its dictionary.
-        if token < len(words):
-            captions.append(Caption(start, end, words[int(token)], parsed=True))
+        # The authors' own loader also skips the tokens beyond its vocabulary.
+        if token < len(vocabulary):
+            captions.append(Caption(start, end, vocabulary[int(token)], parsed=True))
     return tuple(sorted(captions, key=lambda caption: caption.start))

@@ -1,34 +1,17 @@
-"""ProceL (Elhamifar and Naing, ICCV 2019): annotations, with features that users extract."""
+"""Chooses between ProceL's two layouts, for each task."""
 
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import Any
 
-import numpy as np
+from procbench import Dataset
+from procbench_datasets.adapters.procel import official, shen
+from procbench_datasets.reading.base import FileAdapter
+from procbench_datasets.reading.builder import build_dataset
+from procbench_datasets.reading.files import locate, task_folders
+from procbench_datasets.reading.findings import Findings
+from procbench_datasets.reading.settings import Rate, read_settings
 
-from procbench import Caption, Dataset, InputError, io
-from procbench_datasets.adapters.procel.links import read_links
-from procbench_datasets.reading.base import (
-    FileAdapter,
-    Rate,
-    distinct,
-    files,
-    locate,
-    read_numbered_spans,
-    read_settings,
-    task_folders,
-)
-from procbench_datasets.reading.builder import ASSUMED_FPS, Builder, Entry, counted
-from procbench_datasets.reading.matrices import matlab_layout, matlab_text, read_matlab
-from procbench_datasets.reading.task_files import TaskFiles
-
-_MARKS = ("data.mat", "annotations")
-_SUPERFRAMES = ("superframe_time", "segment_time")
-_VARIABLES = ("grammar", "key_steps_time", "caption", "caption_time", *_SUPERFRAMES)
-_NOT_ANNOTATED = "cpr_0041"
+_TASK_MARKERS = ("data.mat", "annotations")
 _SEGMENT_SECONDS = 2
-_CONVERTED_FPS = 1 / 3.2
 
 
 class ProceL(FileAdapter):
@@ -48,118 +31,18 @@ class ProceL(FileAdapter):
     """Rows of features a second. By default as in dataset.yaml."""
 
     def load(self, root: Path) -> Dataset:
-        home = locate(root, lambda folder: task_folders(folder, _MARKS))
-        if home is None:
+        folder = locate(root, lambda candidate: bool(task_folders(candidate, _TASK_MARKERS)))
+        if folder is None:
             return Dataset(())
-        tasks = task_folders(home, _MARKS)
-        official = {task for task, folder in tasks.items() if (folder / "data.mat").exists()}
         # The archive unpacks to a folder of its own, which dataset.yaml may stand beside.
-        settings = read_settings(home, root)
-        settings = settings.model_copy(update={"fps": self.fps or settings.fps})
-        builder = Builder(self, home, "official" if official else "Shen et al.", settings)
-        for task, folder in tasks.items():
-            with builder.attempt():
-                (_add_official if task in official else _add_converted)(builder, task, folder)
-        return builder.finish()
+        settings = read_settings(folder, root)
+        if self.fps is not None:
+            settings = settings.model_copy(update={"fps": self.fps})
 
-
-def _add_official(builder: Builder, task: str, folder: Path) -> None:
-    found, path = TaskFiles.find(folder), folder / "data.mat"
-    builder.require_rate(found.features)
-    content = read_matlab(path, *_VARIABLES)
-    with matlab_layout(path, "grammar, key_steps_time, superframe_time and caption"):
-        steps = distinct([matlab_text(cell) for cell in content.pop("grammar").ravel()])
-        builder.step_order[task] = steps
-        names = _video_names(folder / "readme.txt", content["key_steps_time"].size)
-        entries, dropped = [], 0
-        for index, name in enumerate(names):
-            cells = {key: value.ravel()[index] for key, value in content.items() if value.size}
-            spans = _spans(steps, cells["key_steps_time"])
-            valid = [span for span in spans if span.start <= span.end]
-            dropped += len(spans) - len(valid)
-            entry = Entry(task=task, name=name, labels=valid, label_file=path)
-            entries.append(_timed(entry, cells, builder.settings.fps))
-    if dropped:
-        builder.notes.append(f"Dropped {counted(dropped, 'span')} of {task} that run backwards.")
-    for entry in entries:
-        found.add(builder, entry)
-    for name in sorted(found.features.keys() - names):
-        found.add(builder, Entry(task=task, name=name))
-
-
-def _video_names(path: Path, count: int) -> list[str]:
-    names = [link.name for link in read_links(path)]
-    if len(names) == count + 1 and _NOT_ANNOTATED in names:
-        names.remove(_NOT_ANNOTATED)
-    if len(names) != count:
-        raise InputError(f"{path}: lists {counted(len(names))}, but data.mat annotates {count}.")
-    return names
-
-
-def _pairs(cell: Any) -> list[list[float]]:
-    pairs: list[list[float]] = np.asarray(cell, float).reshape(-1, 2).tolist()
-    return pairs
-
-
-def _spans(steps: list[str], cell: Any) -> list[io.Span]:
-    return [
-        io.Span(step, max(start, 0), end)
-        for step, times in (zip(steps, cell.ravel(), strict=True) if cell.size else ())
-        for start, end in _pairs(times)
-    ]
-
-
-def _timed(entry: Entry, cells: dict[str, Any], fps: float | None) -> Entry:
-    """Add what data.mat says of a video besides its steps."""
-    rate = fps or ASSUMED_FPS
-    superframes = _pairs(next((cells[key] for key in _SUPERFRAMES if key in cells), []))
-    starts = [round(start * rate) for start, _ in superframes]
-    texts, times = (np.asarray(cells.get(key, [])) for key in ("caption", "caption_time"))
-    spoken = zip(texts.ravel(), times.ravel() if times.dtype == object else times, strict=False)
-    captions = [
-        Caption(start, end, matlab_text(text))
-        for text, time in spoken
-        for start, end in _pairs(time)
-    ]
-    return replace(
-        entry,
-        fps=fps,
-        duration=max((end for _, end in superframes), default=None),
-        segment_rows=max(round(_SEGMENT_SECONDS * rate), 1),
-        superframes=np.unique(starts) if starts else None,
-        narration=tuple(caption for caption in captions if caption.text),
-    )
-
-
-def _add_converted(builder: Builder, task: str, folder: Path) -> None:
-    found = TaskFiles.find(folder)
-    embeddings = {
-        name.removesuffix("_video_embeddings"): paths
-        for name, paths in io.list_files(folder / "video_embd", (".npy",)).items()
-    }
-    fps = builder.settings.fps
-    if found.features or not embeddings:
-        builder.require_rate(found.features)
-    else:
-        found, fps = replace(found, features=embeddings), fps or _CONVERTED_FPS
-    builder.step_order[task] = steps = _read_mapping(folder / "mapping.txt")
-    for name, path in files(folder / "annotations", (".csv",)).items():
-        entry = Entry(
-            task=task,
-            name=name,
-            labels=builder.read(partial(read_numbered_spans, steps=steps), path),
-            label_file=path,
-            fps=fps,
-            segment_rows=max(round(_SEGMENT_SECONDS * (fps or ASSUMED_FPS)), 1),
-        )
-        found.add(builder, entry)
-
-
-def _read_mapping(path: Path) -> list[str]:
-    """One step a line, with or without its number. A background numbered 0 is no step."""
-    lines = [line.split() for line in io.read_text(path).split("\n") if line.strip()]
-    if not all(len(words) > 1 and words[0].rstrip(".,:").isdecimal() for words in lines):
-        return distinct([" ".join(words) for words in lines])
-    background = [["0", name.lower()] for name in io.DEFAULT_BACKGROUND]
-    named = [words for words in lines if [word.lower() for word in words] not in background]
-    return distinct([" ".join(words[1:]) for words in named])
+        official_tasks = task_folders(folder, ("data.mat",))
+        findings = Findings(self, folder, "official" if official_tasks else "Shen et al.", settings)
+        for task, task_folder in task_folders(folder, _TASK_MARKERS).items():
+            add_task = official.add_task if task in official_tasks else shen.add_task
+            with findings.catch_problem():
+                add_task(findings, task, task_folder, _SEGMENT_SECONDS)
+        return build_dataset(findings)

@@ -1,0 +1,1 @@
+"""`procbench data check`: what a dataset holds, and everything that is wrong with it."""

@@ -1,0 +1,72 @@
+"""Decides the extractor, its parameters, the rate and the device for a folder."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import procbench
+from procbench import Extractor, ExtractorSpec, InputError
+from procbench_datasets.extract.manifest import Manifest
+from procbench_datasets.extract.paths import extracted_files, manifest_key
+from procbench_datasets.reading.settings import DatasetSettings
+
+DEFAULT_EXTRACTOR = "timm"
+DEFAULT_FPS = 2.0
+_MIN_FPS = 0.01
+_MAX_FPS = 240
+
+
+def choose_fps(asked: float | None, earlier: Manifest | None, settings: DatasetSettings) -> float:
+    if asked is not None:
+        fps = asked
+    elif earlier is not None:
+        fps = earlier.fps
+    else:
+        fps = settings.fps or DEFAULT_FPS
+    if not _MIN_FPS <= fps <= _MAX_FPS:
+        raise InputError(f"fps must be a number from {_MIN_FPS} to {_MAX_FPS}, not {fps}.")
+    return fps
+
+
+def choose_extractor(
+    name: str | None, params: Mapping[str, Any], earlier: Manifest | None
+) -> tuple[str, Extractor]:
+    """The extractor's name and an instance. What the user leaves unsaid stays as it was."""
+    if not name:
+        name = earlier.extractor if earlier else DEFAULT_EXTRACTOR
+    if ".py:" in name:
+        target = name
+    else:
+        spec = procbench.find(ExtractorSpec, name)
+        name, target = spec.name, spec.target
+    if earlier and earlier.extractor == name:
+        params = {**earlier.params, **params}
+    extractor_class = procbench.load_target(target)
+    if not (isinstance(extractor_class, type) and issubclass(extractor_class, Extractor)):
+        raise InputError(f"{target} is not a subclass of procbench.Extractor.")
+    return name, extractor_class.parse(params, kind=f"{name} parameter")
+
+
+def refuse_to_mix(root: Path, wanted: Manifest, earlier: Manifest | None) -> None:
+    """Raise if the folder has features of the user's own, or of another kind than `wanted`."""
+    advice = "Add --force to set them aside and extract everything anew, or use another folder."
+    for path in extracted_files(root):
+        if earlier is None or manifest_key(path, root) not in earlier.videos:
+            raise InputError(f"{path.parent} has files of your own, such as {path.name}. {advice}")
+        if not earlier.has_same_features(wanted):
+            raise InputError(
+                f"{root} has {earlier.feature_set} features at {earlier.fps:g} fps, "
+                f"not {wanted.feature_set} at {wanted.fps:g}. {advice}"
+            )
+
+
+def choose_device(asked: str) -> str:
+    if asked == "cpu":
+        return "cpu"
+    import torch
+
+    if torch.cuda.is_available():
+        return "cuda"
+    if asked == "cuda":
+        raise InputError("--device cuda was asked for, but PyTorch finds no GPU.")
+    return "cpu"
