@@ -83,3 +83,15 @@ def browser():
     with sync_playwright() as playwright:
         flags = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
         yield playwright.chromium.launch(executable_path=Path(program), args=flags)
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """A timm model with a few random weights, as the value of `-p model=`."""
+    import timm
+    import torch
+
+    torch.manual_seed(0)
+    folder = tmp_path_factory.mktemp("models") / "tiny"
+    timm.models.save_for_hf(timm.create_model("test_resnet"), folder, safe_serialization=True)
+    return f"local-dir:{folder}"

@@ -1,1 +1,1 @@
-"""The `discover` command: from a folder of unlabelled videos to a procedure."""
+"""The application for people's own recordings: from unlabelled videos to a procedure."""

@@ -6,13 +6,14 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option
 
 import procbench
-from procbench import InputError
-from procbench_discover.features import load_unlabelled
-from procbench_discover.files import write_files
-from procbench_discover.page import clock, draw
-from procbench_discover.procedure import Procedure, describe
+from procbench import Dataset, DiscoveryMethod, InputError
+from procbench_discover.document import DiscoveryRun
+from procbench_discover.features import load_recordings
+from procbench_discover.files import PAGE_FILE, write_files
+from procbench_discover.page import format_clock
+from procbench_discover.procedure import Procedure, build_procedure
 
-_EXTRACTOR = "extractor."
+_EXTRACTOR_PREFIX = "extractor."
 
 
 def discover(
@@ -45,38 +46,53 @@ def discover(
 
     Writes index.html, procedure.json, and each video's steps as CSV and WebVTT chapters.
     """
-    folder, out = folder.expanduser(), out.expanduser()
-    pairs = procbench.parse_pairs(param)
-    params = {name: value for name, value in pairs.items() if not name.startswith(_EXTRACTOR)}
-    extracting = {name.removeprefix(_EXTRACTOR): pairs[name] for name in pairs.keys() - params}
-    titles = [name.strip() for name in names.split(",")] if names else []
-    if len(titles) > steps:
-        raise InputError(f"--names has {len(titles)} names, but --steps is {steps}.")
+    folder = folder.expanduser()
+    out = out.expanduser()
+    method_params, extractor_params = _split_params(procbench.parse_pairs(param))
+    step_names = [name.strip() for name in names.split(",")] if names else []
+    if len(step_names) > steps:
+        raise InputError(f"--names has {len(step_names)} names, but --steps is {steps}.")
     _check_folders(folder, out)
-    _check_method(method, params)
+    _check_method(method, method_params)
 
-    dataset, some_broken = load_unlabelled(folder, extractor, extracting, fps, device)
-    if titles and len(dataset.tasks) > 1:
+    recordings = load_recordings(folder, extractor, extractor_params, fps, device)
+    dataset = recordings.dataset
+    has_several_tasks = len(dataset.tasks) > 1
+    if step_names and has_several_tasks:
         raise InputError(f"--names is for one task, but {folder} has {len(dataset.tasks)}.")
-    absent = dataset.details.get("no features")
     for task in dataset.tasks:
-        found = procbench.discover(method, task, steps, params=params, seed=seed, device=device)
-        procedure = describe(task.videos, found, titles)
-        settings = {
-            "name": task.name,
-            "method": Path(method).name,
-            "params": params,
-            "max_steps": steps,
-            "seed": seed,
-            "features": dataset.features,
-            "synthetic": dataset.synthetic,
-            "notes": [f"Left out for lack of features: {absent}."] if absent else [],
-        }
-        home = out if len(dataset.tasks) == 1 else out / task.name
-        write_files(home, procedure, settings, draw(procedure, settings))
-        _show(task.name, procedure, home)
-    if some_broken:
+        discovery = procbench.discover(
+            method, task, steps, params=method_params, seed=seed, device=device
+        )
+        procedure = build_procedure(task.videos, discovery, step_names)
+        run = DiscoveryRun(
+            name=task.name,
+            method=Path(method).name,  # Of path/file.py:Class, the path stays private.
+            params=method_params,
+            max_steps=steps,
+            seed=seed,
+            features=dataset.features,
+            synthetic=dataset.synthetic,
+            notes=_notes(dataset),
+        )
+        task_out = out / task.name if has_several_tasks else out
+        write_files(task_out, procedure, run)
+        _print_procedure(task.name, procedure)
+        print(f"Open {task_out / PAGE_FILE}")
+    if recordings.broken:
         raise Exit(1)
+
+
+def _split_params(pairs: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+    """The method's parameters, and the extractor's without their prefix."""
+    method_params = {}
+    extractor_params = {}
+    for name, value in pairs.items():
+        if name.startswith(_EXTRACTOR_PREFIX):
+            extractor_params[name.removeprefix(_EXTRACTOR_PREFIX)] = value
+        else:
+            method_params[name] = value
+    return method_params, extractor_params
 
 
 def _check_folders(folder: Path, out: Path) -> None:
@@ -91,17 +107,22 @@ def _check_folders(folder: Path, out: Path) -> None:
 def _check_method(method: str, params: dict[str, str]) -> None:
     """Refuse a mistyped name or parameter now, and not after an hour of extraction."""
     target = method if ":" in method else procbench.find(procbench.MethodSpec, method).target
-    kind = procbench.load_target(target)
-    if not (isinstance(kind, type) and issubclass(kind, procbench.DiscoveryMethod)):
+    method_class = procbench.load_target(target)
+    if not (isinstance(method_class, type) and issubclass(method_class, DiscoveryMethod)):
         raise InputError(f"{method} is not a discovery method. See `procbench list methods`.")
-    kind.parse(params, kind=f"{method} parameter")
+    method_class.parse(params, kind=f"{method} parameter")
 
 
-def _show(name: str, procedure: Procedure, home: Path) -> None:
+def _notes(dataset: Dataset) -> list[str]:
+    left_out = dataset.details.get("no features")
+    return [f"Left out for lack of features: {left_out}."] if left_out else []
+
+
+def _print_procedure(task: str, procedure: Procedure) -> None:
+    order = " > ".join(str(step + 1) for step in procedure.order)
+    print(f"\n{task}: {order or 'no steps found'}")
     videos = len(procedure.timelines)
-    print(f"\n{name}: {' > '.join(str(step + 1) for step in procedure.order) or 'no steps found'}")
-    width = max((len(step.name) for step in procedure.steps), default=0)
+    name_width = max((len(step.name) for step in procedure.steps), default=0)
     for number, step in enumerate(procedure.steps, start=1):
-        seen = f"in {step.videos} of {videos} videos, usually for {clock(step.seconds)}"
-        print(f"{number:4}  {step.name:{width}}  {seen}")
-    print(f"Open {home / 'index.html'}")
+        seen = f"in {step.videos} of {videos} videos, usually for {format_clock(step.seconds)}"
+        print(f"{number:4}  {step.name:{name_width}}  {seen}")

@@ -1,7 +1,8 @@
-"""A method's clusters, retold as numbered steps with times."""
+"""From a method's clusters to a procedure: numbered steps, and when each video shows them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median
 
 import numpy as np
@@ -10,10 +11,11 @@ from procbench import BACKGROUND, Discovery, Ints, Video
 
 
 @dataclass(frozen=True)
-class Span:
-    """A stretch of one video, in seconds. `step` indexes the steps, or is BACKGROUND."""
+class StepSpan:
+    """A stretch of one video, in seconds."""
 
     step: int
+    """An index into the procedure's steps, or BACKGROUND."""
     start: float
     end: float
 
@@ -23,9 +25,11 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Timeline:
+class VideoSteps:
+    """What one video shows at each time."""
+
     video: Video
-    spans: tuple[Span, ...]
+    spans: tuple[StepSpan, ...]
     """They cover the video, so the background has spans too."""
 
     @property
@@ -33,15 +37,19 @@ class Timeline:
         return self.spans[-1].end
 
     @property
-    def step_spans(self) -> list[Span]:
+    def foreground_spans(self) -> list[StepSpan]:
         return [span for span in self.spans if span.step != BACKGROUND]
 
-    def of(self, step: int) -> list[Span]:
+    @property
+    def distinct_steps(self) -> int:
+        return len({span.step for span in self.foreground_spans})
+
+    def spans_of(self, step: int) -> list[StepSpan]:
         return [span for span in self.spans if span.step == step]
 
 
 @dataclass(frozen=True)
-class Step:
+class ProcedureStep:
     name: str
     videos: int
     """How many videos show it."""
@@ -51,32 +59,51 @@ class Step:
 
 @dataclass(frozen=True)
 class Procedure:
-    steps: tuple[Step, ...]
+    steps: tuple[ProcedureStep, ...]
     order: tuple[int, ...]
     """Indexes into `steps`. A step that is returned to appears again."""
-    timelines: tuple[Timeline, ...]
+    timelines: tuple[VideoSteps, ...]
 
 
-def describe(videos: Sequence[Video], found: Discovery, names: Sequence[str] = ()) -> Procedure:
-    """Number the clusters in the order of the procedure, leaving out those that no video shows."""
-    shown = sorted(set(np.concatenate(list(found.labels)).tolist()) - {BACKGROUND})
-    order = [int(cluster) for cluster in found.procedure or () if cluster in shown]
-    index = {cluster: step for step, cluster in enumerate(dict.fromkeys(order + shown))}
+def build_procedure(
+    videos: Sequence[Video], discovery: Discovery, names: Sequence[str] = ()
+) -> Procedure:
+    """Number the clusters in the order of the procedure, leaving out those that no video shows.
+
+    Steps take `names` in turn. One without a name is called after its number.
+    """
+    all_labels = np.concatenate(list(discovery.labels))
+    shown = np.unique(all_labels[all_labels != BACKGROUND]).tolist()
+    ordered = [int(cluster) for cluster in discovery.procedure or () if cluster in shown]
+    # Clusters that the method gave no place in the order come last.
+    clusters = dict.fromkeys(ordered + shown)
+    step_of_cluster = {cluster: step for step, cluster in enumerate(clusters)}
+
     timelines = tuple(
-        Timeline(video, _spans(labels, index, video.fps))
-        for video, labels in zip(videos, found.labels, strict=True)
+        VideoSteps(video, _spans(labels, step_of_cluster, video.fps))
+        for video, labels in zip(videos, discovery.labels, strict=True)
     )
     steps = []
-    for step in range(len(index)):
-        spent = [sum(s.seconds for s in spans) for line in timelines if (spans := line.of(step))]
-        name = names[step] if step < len(names) else ""
-        steps.append(Step(name or f"Step {step + 1}", len(spent), median(spent)))
-    return Procedure(tuple(steps), tuple(index[cluster] for cluster in order), timelines)
+    for step in range(len(clusters)):
+        given_name = names[step] if step < len(names) else ""
+        steps.append(_summarise_step(step, given_name or f"Step {step + 1}", timelines))
+    order = tuple(step_of_cluster[cluster] for cluster in ordered)
+    return Procedure(tuple(steps), order, timelines)
 
 
-def _spans(labels: Ints, index: dict[int, int], fps: float) -> tuple[Span, ...]:
-    starts = [0, *(np.flatnonzero(np.diff(labels)) + 1).tolist()]
-    return tuple(
-        Span(index.get(int(labels[start]), BACKGROUND), round(start / fps, 3), round(end / fps, 3))
-        for start, end in zip(starts, [*starts[1:], len(labels)], strict=True)
-    )
+def _spans(labels: Ints, step_of_cluster: Mapping[int, int], fps: float) -> tuple[StepSpan, ...]:
+    changes = np.flatnonzero(np.diff(labels)) + 1
+    spans = []
+    for start, end in pairwise([0, *changes.tolist(), len(labels)]):
+        step = step_of_cluster.get(int(labels[start]), BACKGROUND)
+        spans.append(StepSpan(step, round(start / fps, 3), round(end / fps, 3)))
+    return tuple(spans)
+
+
+def _summarise_step(step: int, name: str, timelines: Sequence[VideoSteps]) -> ProcedureStep:
+    seconds_by_video = []
+    for timeline in timelines:
+        spans = timeline.spans_of(step)
+        if spans:
+            seconds_by_video.append(sum(span.seconds for span in spans))
+    return ProcedureStep(name, len(seconds_by_video), median(seconds_by_video))

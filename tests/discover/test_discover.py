@@ -8,8 +8,8 @@ import pytest
 
 import procbench
 from procbench import Discovery, Video, io
-from procbench_discover.files import chapters
-from procbench_discover.procedure import describe
+from procbench_discover.exports import video_chapters
+from procbench_discover.procedure import build_procedure
 from tests.videos.footage import COLOUR_GRID, COLOURS, scene, write_video
 
 NAMES = ["<script>alert(1)<", "=1+1", '[red]café & "tea"']
@@ -161,10 +161,11 @@ def test_an_empty_folder(cli, tmp_path):
 def test_steps_are_numbered_in_order_with_repeats_and_background():
     background = procbench.BACKGROUND
     labels = np.array([background, 4, 4, 1, background, 4, 0])
-    procedure = describe([Video("a", 7, fps=1 / 1800)], Discovery([labels], procedure=[4, 2, 1, 4]))
+    discovery = Discovery([labels], procedure=[4, 2, 1, 4])
+    procedure = build_procedure([Video("a", 7, fps=1 / 1800)], discovery, ["x", "y\n\nz", "w"])
     assert procedure.order == (0, 1, 0)
     assert [step.seconds for step in procedure.steps] == [5400, 1800, 1800]
-    assert chapters(procedure.timelines[0], ["x", "y\n\nz", "w"]).split("\n\n")[:3] == [
+    assert video_chapters(procedure, procedure.timelines[0]).split("\n\n")[:3] == [
         "WEBVTT",
         "1\n00:30:00.000 --> 01:30:00.000\nx",
         "2\n01:30:00.000 --> 02:00:00.000\ny z",

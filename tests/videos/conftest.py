@@ -21,15 +21,3 @@ def server(monkeypatch):
     with Server() as started:
         yield started
         started.shutdown()
-
-
-@pytest.fixture(scope="session")
-def tiny_model(tmp_path_factory):
-    """A timm model with a few random weights, as the value of `-p model=`."""
-    import timm
-    import torch
-
-    torch.manual_seed(0)
-    folder = tmp_path_factory.mktemp("models") / "tiny"
-    timm.models.save_for_hf(timm.create_model("test_resnet"), folder, safe_serialization=True)
-    return f"local-dir:{folder}"
