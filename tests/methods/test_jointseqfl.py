@@ -196,3 +196,16 @@ def test_the_record_keeps_the_curve_of_em_with_or_without_the_cache(tmp_path, mo
     numbers, losses = zip(*curve, strict=True)
     assert numbers == tuple(range(1, len(expected) + 1))
     np.testing.assert_allclose(losses, expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("limit", "reason"),
+    [(50, "The HMM's EM converged."), (2, "The HMM's EM stopped at its limit of 2 iterations.")],
+)
+def test_the_record_says_why_em_stopped(limit, reason, tmp_path, monkeypatch):
+    monkeypatch.setenv("PROCBENCH_CACHE", str(tmp_path))
+    monkeypatch.setattr(hmm, "_MAX_ITERATIONS", limit)
+    fresh = record_of(JointSeqFL(states=5))
+    from_cache = record_of(JointSeqFL(states=5))
+    assert reason in fresh.notes
+    assert reason in from_cache.notes

@@ -1,6 +1,7 @@
 """JointSeqFL, and the two single-video methods that its paper compares it with."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import Field
@@ -37,7 +38,8 @@ class _Summariser(DiscoveryMethod):
             procedure = vote_on_slots(votes, task.steps)
         else:
             procedure = vote_on_states(votes, task.steps, paths)
-        return localise(procedure, paths, task.videos)
+        discovery = localise(procedure, paths, task.videos)
+        return replace(discovery, notes=(fitted.stop_reason,))
 
     @abstractmethod
     def summarise(self, model: StateModel, budget: int) -> list[Ints]:
