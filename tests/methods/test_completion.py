@@ -209,7 +209,8 @@ def test_diverged_training_is_refused(method):
         ("paper2-table1", "inria", ["--seen", "2", "--task", "cpr"], 6),
         ("paper2-table1", "breakfast", ["--seen", "40%", "--task", "coffee"], 6),
         ("paper2-table2", "inria", ["--seen", "2", "--task", "cpr"], 12),
-        ("paper2-figure4", "inria", ["--task", "cpr", "-p", "autoencoder_weight=1"], 6),
+        # The traced run has the parameters of one of the five in the sweep, so they are one result.
+        ("paper2-figure4", "inria", ["--task", "cpr", "-p", "autoencoder_weight=1"], 5),
     ],
 )
 def test_suites_run_on_samples(cli, suite, dataset, flags, results, monkeypatch):
