@@ -69,7 +69,11 @@ class Outcome:
     reused: int = 0
 
     def as_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Give the outcome as `--json` prints it.
+
+        Returns:
+            Plain values under `results`, `skipped`, `failed` and `units`, without the records.
+        """
         shown = [column.name for column in fields(Result) if column.name != "records"]
         results = [{name: getattr(result, name) for name in shown} for result in self.results]
         units = {"ran": self.ran, "reused": self.reused}

@@ -39,7 +39,10 @@ class Fingerprint(_Stored):
 
 
 class MethodInfo(_Stored):
+    """The method that a record is of."""
+
     name: str
+    """The name that tables show."""
     params: dict[str, Any] = Field(default_factory=dict)
     """Those that differ from the defaults."""
     source: str | None = None
@@ -47,27 +50,41 @@ class MethodInfo(_Stored):
     told: tuple[str, ...] = ()
     """What it was given that comes from labels, such as "K"."""
     needs: tuple[str, ...] = ()
+    """What it reads, as in `MethodSpec.needs`."""
     baseline: bool = False
+    """Whether it is a trivial baseline."""
     outside: bool = False
     """Whether these are predictions made elsewhere and brought to `procbench score`."""
     tuned_on: tuple[str, ...] = ()
+    """The datasets whose scores chose its defaults."""
 
 
 class DatasetInfo(_Stored):
+    """The dataset that a record's task belongs to."""
+
     name: str
+    """The name that tables show."""
     options: dict[str, Any] = Field(default_factory=dict)
     """Those that differ from the defaults."""
     features: str = ""
+    """The short name of its feature set."""
     synthetic: bool = False
+    """Whether the data is generated, and not recorded."""
     supervised_features: bool = False
+    """Whether the features come from a network that was trained on this dataset's labels."""
     notes: tuple[str, ...] = ()
+    """What a reader of the scores should know, such as coverage."""
     tasks: int = 1
     """How many tasks it had, whether or not the run chose them all."""
 
 
 class VideoScore(_Stored):
+    """How a prediction fared on one video."""
+
     name: str
+    """The video's name."""
     group: str | None = None
+    """The person, where known."""
     overlaps: tuple[tuple[int, int, NonNegativeInt], ...] = ()
     """(cluster, step, rows in both), with -1 for background. In completion, after linking."""
     scores: dict[str, float] = Field(default_factory=dict)
@@ -107,12 +124,15 @@ class Record(_Stored):
     """
 
     format_version: Literal[1] = 1
+    """The version of the stored format."""
     track: TrackName
     method: MethodInfo
     dataset: DatasetInfo
     settings: Settings
     task: str
+    """The task's name."""
     seed: int
+    """The seed that it ran with."""
     fold: int | None = None
     """Set only in the records under `folds/`, which `read_records` leaves out."""
     error: str | None = None
@@ -125,6 +145,7 @@ class Record(_Stored):
     clusters: int = 0
     """How many cluster ids there are. `clusters_used` of them hold a row."""
     procedure: tuple[int, ...] = ()
+    """The clusters in order, where the track finds a procedure."""
     procedure_inferred: bool = False
     """Whether the method gave no procedure, so that this is the usual order of its clusters."""
     notes: tuple[str, ...] = ()
@@ -134,13 +155,17 @@ class Record(_Stored):
     seconds: float = 0.0
     """The method's time, with what it took from the cache at its original cost."""
     peak_memory_mb: float | None = None
+    """The peak memory of the whole worker, libraries included."""
     device: str = "cpu"
+    """The device that the method was given."""
     versions: dict[str, str] = Field(default_factory=dict)
+    """The versions of procbench and its numerical libraries."""
     cohort: dict[str, Fingerprint]
     """Every task that the run chose, this one included."""
     seeds: int = 1
     """How many seeds the run asked for."""
     suite: str | None = None
+    """The name of the suite that asked for it, if one did."""
     rank_by: str | None = None
     """The metric by which its suite ranks."""
     command: str = ""
@@ -164,7 +189,11 @@ class Record(_Stored):
         return len(used - {BACKGROUND})
 
     def overlap_counts(self) -> Ints:
-        """The videos x (clusters + 1) x (steps + 1) rows in common, with background last."""
+        """Count the rows that each cluster and each step have in common.
+
+        Returns:
+            A videos x (clusters + 1) x (steps + 1) array, with background last.
+        """
         counts = np.zeros((len(self.videos), self.clusters + 1, len(self.steps) + 1), dtype=int)
         for index, video in enumerate(self.videos):
             for cluster, step, rows in video.overlaps:

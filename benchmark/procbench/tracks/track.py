@@ -39,23 +39,55 @@ class Track(ABC):
 
     @abstractmethod
     def describe_varied(self, settings: Settings) -> str:
-        """The value of the varied setting in words, such as "K = 7" or "2 seen"."""
+        """Put the varied setting into words.
+
+        Args:
+            settings: A record's settings.
+
+        Returns:
+            Such as "K = 7" or "2 seen".
+        """
 
     @abstractmethod
     def describe_fixed(self, settings: Settings) -> tuple[str, ...]:
-        """The track's other settings in words, where they aren't the defaults."""
+        """Put the track's other settings into words.
+
+        Args:
+            settings: A record's settings.
+
+        Returns:
+            A phrase for each that isn't at its default.
+        """
 
     @abstractmethod
     def resample(self, record: Record, metric: str, weights: Floats) -> Floats:
-        """A record's score for each row of `weights`, which is resamples x videos."""
+        """Score a record again on resamples of its videos.
+
+        Args:
+            record: A finished record of this track.
+            metric: The metric's name.
+            weights: Resamples x videos: how many times each video counts.
+
+        Returns:
+            The score of each resample.
+        """
 
     @abstractmethod
     def scorer(self) -> Mapping[str, str]:
-        """For each metric, a hash of what the installed procbench scores on fixed cases.
+        """Identify how the installed procbench scores.
 
-        Rewording the code leaves it alone, and changing a definition doesn't.
+        Returns:
+            For each metric, a hash of its scores on fixed cases. Rewording the code leaves it
+            alone, and changing a definition doesn't.
         """
 
     @abstractmethod
     def scorer_of(self, record: Record) -> Mapping[str, str]:
-        """The same for the procbench that scored a record. Scores compare only where it agrees."""
+        """Identify how a record was scored. Scores compare only where this agrees.
+
+        Args:
+            record: A record of this track.
+
+        Returns:
+            What `scorer` gave in the procbench that scored it.
+        """
