@@ -28,7 +28,8 @@ def measure() -> Iterator[Line]:
     numpy, _ = _process(sys.executable, "-c", "import numpy")
     for words in ("--help", "list methods"):
         yield at_most(f"`procbench {words}`", _process(*PROCBENCH, *words.split())[0], numpy, 4)
-    if data := os.environ.get("PROCBENCH_TEST_DATA"):
+    data = os.environ.get("PROCBENCH_TEST_DATA")
+    if data:
         with tempfile.TemporaryDirectory() as scratch:
             yield _score_breakfast(Path(data, "breakfast/labels-frames.tar.xz"), Path(scratch))
     else:
@@ -39,7 +40,8 @@ def _score_breakfast(labels: Path, scratch: Path) -> Line:
     with tarfile.open(labels) as archive:
         archive.extractall(scratch, filter="data")
     (root,) = scratch.iterdir()
-    (predictions := scratch / "predictions").mkdir()
+    predictions = scratch / "predictions"
+    predictions.mkdir()
     # Uniform's prediction, under step names, so that its files are as large as real ones.
     for task in procbench.load_dataset("breakfast", root).tasks:
         for video in task.videos:

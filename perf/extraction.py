@@ -38,7 +38,8 @@ def measure() -> Iterator[Line]:
         params = {"model": f"local-dir:{folder / 'model'}"}
 
         # Our time includes loading the model, which a real run does once for hours of video.
-        repeat(short / "video.mp4", timed := folder / "timed", LAPS)
+        timed = folder / "timed"
+        repeat(short / "video.mp4", timed, LAPS)
         rows = LAPS * SECONDS * FPS
         # Both get every core, as users' runs do, so decoding has none to spare.
         cores = os.cpu_count() or 1

@@ -16,15 +16,15 @@ _LATENT = 24
 def procel_task(videos: int = 60, segments: int = 250, width: int = 200, seed: int = 0) -> Task:
     """A task with ProceL's proportions: about 8 of 10 steps a video, and over a third background.
 
-    Each step passes through two looks and background has ten, so the paper's 30 states have
+    Each step passes through two centroids and background has ten, so the paper's 30 states have
     something to find. Videos differ in appearance, and the noise drifts. Features are made on use,
     so a task may be larger than memory.
     """
     rng = np.random.default_rng(seed)
-    looks = rng.normal(size=(_STEPS * _PHASES + _DISTRACTIONS, _LATENT))
+    centroids = rng.normal(size=(_STEPS * _PHASES + _DISTRACTIONS, _LATENT))
     mixing = (rng.normal(size=(_LATENT, width)) / np.sqrt(_LATENT)).astype(np.float32)
     scripts = [_script(segments, rng) for _ in range(videos)]
-    reads = [partial(_features, looks, mixing, s, (seed, n)) for n, s in enumerate(scripts)]
+    reads = [partial(_features, centroids, mixing, s, (seed, n)) for n, s in enumerate(scripts)]
     return Task(
         f"procel-size-{seed}",
         tuple(Video(f"video{n:04}", segments, read=read) for n, read in enumerate(reads)),
@@ -36,17 +36,17 @@ def procel_task(videos: int = 60, segments: int = 250, width: int = 200, seed: i
 def _script(segments: int, rng: np.random.Generator) -> Ints:
     """The look of each segment. Steps are skipped, swapped and separated by background."""
     steps = np.argsort(np.arange(_STEPS) + rng.normal(0, 0.5, _STEPS))[rng.random(_STEPS) < 0.83]
-    looks = [_STEPS * _PHASES + rng.integers(_DISTRACTIONS)]
+    visited = [_STEPS * _PHASES + rng.integers(_DISTRACTIONS)]
     for step in steps:
-        looks += [*(step * _PHASES + np.arange(_PHASES))]
-        looks.append(_STEPS * _PHASES + rng.integers(_DISTRACTIONS))
-    return np.repeat(looks, rng.multinomial(segments, rng.dirichlet(np.full(len(looks), 4))))
+        visited += [*(step * _PHASES + np.arange(_PHASES))]
+        visited.append(_STEPS * _PHASES + rng.integers(_DISTRACTIONS))
+    return np.repeat(visited, rng.multinomial(segments, rng.dirichlet(np.full(len(visited), 4))))
 
 
-def _features(looks: Floats, mixing: Floats, script: Ints, seed: tuple[int, int]) -> Floats:
+def _features(centroids: Floats, mixing: Floats, script: Ints, seed: tuple[int, int]) -> Floats:
     rng = np.random.default_rng(seed)
-    own_looks = looks + rng.normal(0, 0.5, looks.shape)
+    own_centroids = centroids + rng.normal(0, 0.5, centroids.shape)
     drift = lfilter([0.7], [1, -0.7], rng.normal(size=(len(script), _LATENT)), axis=0)
-    features = (own_looks[script] + drift).astype(np.float32) @ mixing
+    features = (own_centroids[script] + drift).astype(np.float32) @ mixing
     features += rng.standard_normal(features.shape, dtype=np.float32)
     return features
