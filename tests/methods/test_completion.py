@@ -70,7 +70,9 @@ def test_dpplstm_learns_to_pass_over_background():
     assert trained > f1(DppLSTM(width=16, quality_epochs=0, epochs=0), dataset, seen=3, folds=1)
 
 
-@pytest.mark.parametrize("method", METHODS, ids=name_of)
+@pytest.mark.parametrize(
+    "method", [*METHODS, UniformSpaced(picks="random", assign="random")], ids=name_of
+)
 def test_every_mix_of_seen_segments_and_budget(method):
     rng = np.random.default_rng(0)
     cases = [(9, (), 0), (9, (), 2), (9, (0, 4), 0), (5, (1,), 7), (1, (0,), 1), (1, (), 3)]
@@ -91,6 +93,24 @@ def test_uniform_spaced_gives_a_seen_segment_the_place_nearest_to_it():
     summary = PartialSummary(Video("no features", 40), seen=(12,), budget=3)
     (completion,) = UniformSpaced().complete(CompletionTask(train=(), test=(summary,)))
     assert list(completion.representatives) == [5, 12, 25, 35]
+
+
+def test_random_picks_are_those_of_uniform_random_and_go_to_the_nearest_in_time():
+    picked = UniformSpaced(picks="random").complete(fold())[0]
+    chosen = list(picked.representatives)
+    assert chosen == list(UniformRandom().complete(fold())[0].representatives)
+    assert chosen != list(UniformSpaced().complete(fold())[0].representatives)
+    for segment, representative in enumerate(picked.assignment):
+        assert abs(representative - segment) == min(abs(other - segment) for other in chosen)
+
+
+def test_random_assignment_ignores_time():
+    summary = PartialSummary(Video("no features", 4000), seen=(12,), budget=3)
+    task = CompletionTask(train=(), test=(summary,))
+    (completion,) = UniformSpaced(assign="random").complete(task)
+    for half in np.split(np.asarray(completion.assignment), 2):
+        shares = [np.mean(half == chosen) for chosen in completion.representatives]
+        assert shares == pytest.approx([0.25] * 4, abs=0.04)
 
 
 def test_the_baselines_import_nothing_heavy():

@@ -1,34 +1,52 @@
 """Completion without learning."""
 
+from typing import Literal
+
 import numpy as np
+from pydantic import Field
 
 from procbench import Completion, CompletionMethod, CompletionTask, PartialSummary
-from procbench_methods.completion.selection.assignment import assign_nearest
+from procbench_methods.completion.selection.assignment import assign_nearest, assign_randomly
 
 
 class UniformRandom(CompletionMethod):
     """Fills the budget at random, and assigns by distance in the input features."""
 
     def complete(self, task: CompletionTask) -> list[Completion]:
-        completions = []
-        for summary in task.test:
-            video = summary.video
-            free = np.setdiff1d(np.arange(video.segments), summary.seen)
-            rng = task.rng(f"representatives of {video.name}")
-            drawn = rng.permutation(free)[: summary.budget]
-            completions.append(assign_nearest(video.segment_features(), [*summary.seen, *drawn]))
-        return completions
+        return [
+            assign_nearest(summary.video.segment_features(), _drawn(summary, task))
+            for summary in task.test
+        ]
 
 
 class UniformSpaced(CompletionMethod):
-    """Spreads the budget evenly in time, and assigns to the nearest in time."""
+    """Reads no features. By default, spreads the budget evenly and assigns by distance in time."""
+
+    picks: Literal["spaced", "random"] = Field(
+        "spaced", description="Spread the representatives evenly, or draw them at random"
+    )
+    assign: Literal["time", "random"] = Field(
+        "time", description="Give a segment the representative nearest in time, or any one"
+    )
 
     def complete(self, task: CompletionTask) -> list[Completion]:
-        completions = []
-        for summary in task.test:
-            times = np.arange(summary.video.segments, dtype=float)
-            completions.append(assign_nearest(times[:, None], _spaced(summary)))
-        return completions
+        return [self._complete(summary, task) for summary in task.test]
+
+    def _complete(self, summary: PartialSummary, task: CompletionTask) -> Completion:
+        video = summary.video
+        chosen = _drawn(summary, task) if self.picks == "random" else _spaced(summary)
+        if self.assign == "random":
+            return assign_randomly(video.segments, chosen, task.rng(f"assignment of {video.name}"))
+        times = np.arange(video.segments, dtype=float)
+        return assign_nearest(times[:, None], chosen)
+
+
+def _drawn(summary: PartialSummary, task: CompletionTask) -> list[int]:
+    """The seen segments, and the budget drawn at random from the others."""
+    free = np.setdiff1d(np.arange(summary.video.segments), summary.seen)
+    rng = task.rng(f"representatives of {summary.video.name}")
+    drawn = rng.permutation(free)[: summary.budget]
+    return [*summary.seen, *drawn]
 
 
 def _spaced(summary: PartialSummary) -> list[int]:

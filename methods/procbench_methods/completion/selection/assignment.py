@@ -20,3 +20,15 @@ def assign_nearest(points: Floats, representatives: Sequence[int]) -> Completion
     assignment = chosen[distances.argmin(axis=1)]
     assignment[chosen] = chosen
     return Completion(chosen, assignment)
+
+
+def assign_randomly(
+    segments: int, representatives: Sequence[int], rng: np.random.Generator
+) -> Completion:
+    """Give each segment any representative, with equal chances. A representative gets itself."""
+    chosen = np.array(sorted(representatives), dtype=np.int64)
+    if len(chosen) == 0:
+        return Completion(chosen, np.full(segments, BACKGROUND))
+    assignment = rng.choice(chosen, segments)
+    assignment[chosen] = chosen
+    return Completion(chosen, assignment)
