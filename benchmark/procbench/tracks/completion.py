@@ -50,6 +50,8 @@ class CompletionTrack(TrackProtocol):
     fewest_videos = 2
     seed_changes_input = True
     finds_procedure = False
+    baselines = ("uniform-spaced",)
+    feature_baselines = ("uniform-random",)
     scoring_reads_features = True
     first_scorer: ClassVar[Mapping[str, str]] = {
         "completion_f1": "0da097",

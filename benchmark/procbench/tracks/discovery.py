@@ -31,6 +31,8 @@ class DiscoveryTrack(TrackProtocol):
     varied = "K"
     seed_changes_input = False
     finds_procedure = True
+    baselines = ("uniform", "constant")
+    feature_baselines = ("kmeans",)
     first_scorer: ClassVar[Mapping[str, str]] = {
         "step_f1": "5c4740",
         "jaccard": "fa925a",

@@ -25,6 +25,8 @@ class Track(ABC):
             without randomness scores differently for each.
         finds_procedure: Whether its records hold a procedure.
         comparable: For each metric that compares across tracks, its name in this track's scores.
+        baselines: The trivial methods that every table should hold.
+        feature_baselines: Those that it should also hold where the data has features.
     """
 
     name: ClassVar[TrackName]
@@ -36,6 +38,8 @@ class Track(ABC):
     seed_changes_input: ClassVar[bool]
     finds_procedure: ClassVar[bool]
     comparable: ClassVar[Mapping[str, str]]
+    baselines: ClassVar[tuple[str, ...]]
+    feature_baselines: ClassVar[tuple[str, ...]]
 
     @abstractmethod
     def describe_varied(self, settings: Settings) -> str:
