@@ -12,7 +12,8 @@ VALUES = np.array([[0.5, -1.25, 3], [1234.5, 0, 2]], np.float32)
 
 
 def saved(save, *arrays):
-    save(buffer := memory.BytesIO(), *arrays)
+    buffer = memory.BytesIO()
+    save(buffer, *arrays)
     return buffer.getvalue()
 
 

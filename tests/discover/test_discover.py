@@ -1,6 +1,9 @@
 import csv
 import json
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import av
 import numpy as np
@@ -9,6 +12,7 @@ import pytest
 import procbench
 from procbench import Discovery, Video, io
 from procbench_discover.exports import video_chapters
+from procbench_discover.features import _cache_folder
 from procbench_discover.procedure import build_procedure
 from tests.videos.footage import COLOUR_GRID, COLOURS, scene, write_video
 
@@ -115,6 +119,23 @@ def test_feature_files_and_the_default_method(cli, features, tmp_path):
     spans = io.read_spans(tmp_path / "procedure/steps/a.csv")
     assert [span.name for span in spans] == ["Step 1", "Step 2", "Step 3"]
     assert [span.end for span in spans] == pytest.approx([5, 10, 15], abs=0.5)
+
+
+def test_feature_files_need_no_video_extra(features, tmp_path):
+    script = (
+        "import sys; sys.modules.update(av=None, cv2=None, timm=None, yt_dlp=None);"
+        "from procbench.cli.main import main; main(sys.argv[1:])"
+    )
+    words = [sys.executable, "-c", script, "discover", features, *QUICK]
+    done = subprocess.run(words, capture_output=True, text=True, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "procedure/index.html").is_file()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the key holds a POSIX path")
+def test_the_cache_keeps_the_folder_names_of_0_1_0():
+    folder = _cache_folder(Path("/recordings/café"), "timm", {"size": "64", "model": "m"}, 2.0)
+    assert folder == procbench.cache_folder() / "extracted" / "03c209b9092386ac"
 
 
 def test_a_second_run_removes_only_its_own_stale_files(cli, features, tmp_path):

@@ -58,9 +58,10 @@ def test_rows_superframes_and_settings(extract, root):
     ]
 
 
-def test_a_change_of_the_users_rate_is_announced(extract, root):
-    (root / "dataset.yaml").write_text("fps: 5\n")
-    assert "fps was 5 and is now 1" in extract("--fps", "1").stdout
+@pytest.mark.parametrize("rate", ["5", "2,5"])
+def test_a_change_of_the_users_rate_is_announced(extract, root, rate):
+    (root / "dataset.yaml").write_text(f"fps: {rate}\n")
+    assert f"fps was {rate} and is now 1" in extract("--fps", "1").stdout
 
 
 def test_it_resumes_with_the_same_extractor_rate_and_fit(extract, root):

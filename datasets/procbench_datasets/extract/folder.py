@@ -145,7 +145,7 @@ def _extract_video(
 
 def _update_settings(path: Path, manifest: Manifest) -> None:
     """Put the rate and the feature set's name into dataset.yaml, and keep its other keys."""
-    stored = {}
+    stored: dict[str, Any] = {}
     if path.exists():
         stored = io.read_yaml(path) or {}
     stored_fps = read_settings(path.parent).fps
