@@ -1,8 +1,9 @@
+# Needs a POSIX shell and Python 3.11 to 3.13, as in: make test PYTHON=python3.13
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint perf leaderboard api
+.PHONY: demo test test-lowest lint perf leaderboard api
 
 demo: $(VENV)/.has-core
 	$(BIN)/procbench run --method jointseqfl,kmeans --dataset demo
@@ -10,6 +11,9 @@ demo: $(VENV)/.has-core
 
 test: $(VENV)/.has-dev
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+
+test-lowest:
+	PYTHON=$(PYTHON) bash .ci/lowest
 
 lint: $(VENV)/.has-dev
 	$(BIN)/ruff check .

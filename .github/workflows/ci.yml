@@ -18,3 +18,13 @@ jobs:
         with:
           python-version: "3.11"
       - run: bash .ci/run
+
+  lowest-versions:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: bash .ci/lowest -n auto --dist worksteal

@@ -4,7 +4,6 @@ import json
 import shutil
 import subprocess
 import sys
-import sysconfig
 import venv
 from pathlib import Path
 
@@ -27,10 +26,13 @@ def test_the_main_job_runs_outside_the_checkout(source, pytestconfig, tmp_path):
         package = f"git+{root.as_uri()}"
     else:
         pytest.skip("this is not a git checkout")
-    venv.create(home := tmp_path / "env", symlinks=True)
-    python, site = home / "bin/python", next(home.glob("lib/*/site-packages"))
+    home = tmp_path / "env"
+    venv.create(home, symlinks=True)
+    python = home / "bin/python"
+    site = next(home.glob("lib/*/site-packages"))
     # A path in a .pth file lends its packages, but not the editable install's own .pth file.
-    (site / "lent.pth").write_text(sysconfig.get_path("purelib"))
+    lent = [entry for entry in sys.path if entry.endswith("site-packages")]
+    (site / "lent.pth").write_text("\n".join(lent))
     offline = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
     call(python, "-m", "pip", "install", *offline, package, cwd=tmp_path)
     found = call(python, "-c", "import procbench_methods as m; print(m.__file__)", cwd=tmp_path)
