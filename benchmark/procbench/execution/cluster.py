@@ -2,77 +2,112 @@
 
 import logging
 import pickle
-import socket
 import sys
+import threading
+import uuid
 from collections.abc import Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager
-from dataclasses import replace
+from concurrent.futures import CancelledError, Future
+from contextlib import ExitStack, closing, contextmanager
 from importlib.util import find_spec
+from queue import SimpleQueue
 from typing import Any
 
 from procbench.errors import InputError
+from procbench.execution.cluster_worker import run_unit
 from procbench.execution.executors import Executor
-from procbench.execution.worker import Worker
 from procbench.planning.unit import Finished, Status, Unit
 
 log = logging.getLogger("procbench")
 
-# Child processes of this Dask worker, kept between units with their imports and data.
-_idle: list[Worker] = []
-
-
-def _run_remotely(message: bytes, timeout: float | None) -> Finished:
-    """As a local run does, in a child process: the same threads, timeouts and crash safety."""
-    from distributed import get_worker
-
-    unit: Unit = pickle.loads(message)
-    try:
-        worker = _idle.pop()
-    except IndexError:
-        worker = Worker()
-    try:
-        finished = worker.run(unit, timeout, lambda text: None)
-    finally:
-        _idle.append(worker)
-    if finished.record.error is None:
-        return finished
-    return replace(finished, where=f"worker {get_worker().name} on {socket.gethostname()}")
+_CONNECT_SECONDS = 10
 
 
 @contextmanager
 def dask_cluster(address: str, timeout: float | None) -> Iterator[Executor]:
+    """Units go to the scheduler at `address`. If it is lost, they raise `ConnectionError`."""
     try:
         from distributed import Client
     except ImportError:
         raise InputError(
             '--scheduler needs Dask. In a clone of procbench: pip install ".[cluster]"'
         ) from None
-    try:
-        client = Client(address, set_as_default=False, timeout=10)
-    except (OSError, ValueError) as error:
-        raise InputError(f"Can't reach a Dask scheduler at {address}: {error}") from error
-    # Dask cancels a task once nothing refers to its future.
-    under_way = set()
+    with _quiet_client():
+        try:
+            client = Client(address, set_as_default=False, timeout=_CONNECT_SECONDS)
+        except (OSError, ValueError) as error:
+            raise InputError(f"Can't reach a Dask scheduler at {address}: {error}") from error
+        # Closing the client cancels the units that are under way.
+        with client, closing(_Submitter(client, address, timeout)) as submitter:
+            _check_installed(client)
+            yield Executor(submitter.submit, sys.maxsize)
 
-    def submit(unit: Unit, status: Status) -> "Future[Finished]":
+
+class _Submitter:
+    """Sends the units of one run to the scheduler, and collects what comes back."""
+
+    def __init__(self, client: Any, address: str, timeout: float | None) -> None:
+        self._client = client
+        self._address = address
+        self._timeout = timeout
+        self._run_id = uuid.uuid4().hex
+        # By Dask's future, which must be kept: Dask cancels a task that nothing refers to.
+        self._under_way: dict[Any, tuple[Unit, Future[Finished]]] = {}
+        self._done: SimpleQueue[Any] = SimpleQueue()
+        # A daemon, unlike the thread of Dask's callbacks: fetching a result never returns once
+        # the client is closed, and that must not keep the process alive.
+        threading.Thread(target=self._collect, daemon=True).start()
+
+    def submit(self, unit: Unit, status: Status) -> Future[Finished]:
         future: Future[Finished] = Future()
+        arguments = (pickle.dumps(unit), self._run_id, self._timeout)
+        try:
+            remote = self._client.submit(run_unit, *arguments, pure=False)
+        except Exception:
+            if self._client.status == "running":
+                raise
+            future.set_exception(self._lost_scheduler())
+            return future
+        self._under_way[remote] = (unit, future)
+        remote.add_done_callback(self._done.put)
+        return future
 
-        def settle(remote: Any) -> None:
+    def close(self) -> None:
+        self._done.put(None)
+
+    def _collect(self) -> None:
+        for remote in iter(self._done.get, None):
+            unit, future = self._under_way.pop(remote)
             try:
                 future.set_result(remote.result())
             except BaseException as error:
-                future.set_result(unit.failure(f"The cluster lost this unit: {error!r}"))
-            under_way.discard(remote)
+                if self._is_disconnection(remote, error):
+                    future.set_exception(self._lost_scheduler())
+                else:
+                    future.set_result(unit.failure(f"The cluster lost this unit: {error!r}"))
 
-        remote = client.submit(_run_remotely, pickle.dumps(unit), timeout, pure=False)
-        under_way.add(remote)
-        remote.add_done_callback(settle)
-        return future
+    def _is_disconnection(self, remote: Any, error: BaseException) -> bool:
+        # The task's own error, such as that every worker that tried it was killed.
+        if remote.status == "error":
+            return False
+        return self._client.status != "running" or isinstance(error, OSError | CancelledError)
 
-    with client:
-        _check_installed(client)
-        yield Executor(submit, sys.maxsize)
+    def _lost_scheduler(self) -> ConnectionError:
+        return ConnectionError(
+            f"Lost the Dask scheduler at {self._address}. "
+            "Run again to go on from the units that were saved."
+        )
+
+
+@contextmanager
+def _quiet_client() -> Iterator[None]:
+    """Dask logs a lost connection many times over, with tracebacks. Only --debug shows them."""
+    with ExitStack() as stack:
+        if not log.isEnabledFor(logging.DEBUG):
+            for name in ("distributed", "distributed.client"):
+                dask_log = logging.getLogger(name)
+                stack.callback(dask_log.setLevel, dask_log.level)
+                dask_log.setLevel(logging.CRITICAL)
+        yield
 
 
 def _check_installed(client: Any) -> None:
@@ -81,5 +116,6 @@ def _check_installed(client: Any) -> None:
         log.warning("The scheduler has no workers yet; waiting for some.")
     # The scheduler unpacks each task, so it needs the package too.
     found["the scheduler"] = client.run_on_scheduler(find_spec, "procbench")
-    if lacking := [str(name) for name, spec in found.items() if spec is None]:
+    lacking = [str(name) for name, spec in found.items() if spec is None]
+    if lacking:
         raise InputError(f"procbench is not installed on {', '.join(lacking)}.")

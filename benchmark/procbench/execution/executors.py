@@ -14,16 +14,19 @@ from procbench.planning.unit import Finished, Status, Unit
 
 @dataclass(frozen=True)
 class Executor:
-    submit: Callable[[Unit, Status], "Future[Finished]"]
+    """Takes units, and gives the future result of each."""
+
+    submit: Callable[[Unit, Status], Future[Finished]]
     capacity: int
     """How many units to have under way at once."""
 
 
 @contextmanager
 def this_process() -> Iterator[Executor]:
+    """Each unit runs as it is submitted. Nothing limits its time, or survives its crash."""
     evaluator = Evaluator()
 
-    def submit(unit: Unit, status: Status) -> "Future[Finished]":
+    def submit(unit: Unit, status: Status) -> Future[Finished]:
         future: Future[Finished] = Future()
         future.set_result(evaluator.run(unit, status))
         return future
@@ -34,21 +37,28 @@ def this_process() -> Iterator[Executor]:
 
 @contextmanager
 def local_workers(jobs: int, timeout: float | None) -> Iterator[Executor]:
-    workers = [Worker() for _ in range(jobs)]
+    """Up to `jobs` child processes. One is added only when a unit finds all the others busy."""
+    workers: list[Worker] = []
     idle: SimpleQueue[Worker] = SimpleQueue()
-    for worker in workers:
-        idle.put(worker)
+    threads = ThreadPoolExecutor(jobs)
 
-    def run(unit: Unit, status: Status) -> Finished:
-        worker = idle.get()
+    def run(worker: Worker, unit: Unit, status: Status) -> Finished:
         try:
             return worker.run(unit, timeout, status)
         finally:
             idle.put(worker)
 
-    with ThreadPoolExecutor(jobs) as threads:
+    def submit(unit: Unit, status: Status) -> Future[Finished]:
+        if idle.empty():
+            worker = Worker()
+            workers.append(worker)
+        else:
+            worker = idle.get()
+        return threads.submit(run, worker, unit, status)
+
+    with threads:
         try:
-            yield Executor(lambda unit, status: threads.submit(run, unit, status), jobs)
+            yield Executor(submit, jobs)
         finally:
             for worker in workers:
                 worker.close()

@@ -15,6 +15,7 @@ DEVICES = ("auto", "cpu", "cuda")
 
 
 def check_device(device: str) -> str:
+    """The value of `--device` in lower case, or an error."""
     if device.lower() not in DEVICES:
         raise unknown("device", device, DEVICES)
     return device.lower()
@@ -22,6 +23,7 @@ def check_device(device: str) -> str:
 
 @cache
 def resolve_device(device: str) -> str:
+    """What the value of `--device` means on this machine: "cpu" or "cuda"."""
     if check_device(device) == "cpu":
         return "cpu"
     # Looking for a driver first spares machines without one the import of torch.
@@ -38,12 +40,13 @@ def resolve_device(device: str) -> str:
 def unit_threads() -> int:
     """One by default: sums then run in one order, so scores don't depend on `--jobs`."""
     threads = os.environ.get("PROCBENCH_THREADS") or "1"
-    if not threads.isdecimal() or not int(threads):
+    if not threads.isdecimal() or int(threads) == 0:
         raise InputError(f"PROCBENCH_THREADS must be a positive whole number, not {threads!r}.")
     return int(threads)
 
 
 def thread_variables() -> dict[str, str]:
+    """The environment that limits the threads of a new process."""
     libraries = ("OMP", "OPENBLAS", "MKL", "NUMBA")
     variables = [*(f"{library}_NUM_THREADS" for library in libraries), "VECLIB_MAXIMUM_THREADS"]
     return dict.fromkeys(variables, str(unit_threads()))
@@ -55,7 +58,8 @@ def limited_threads() -> Iterator[None]:
     from threadpoolctl import threadpool_limits
 
     with ExitStack() as stack:
-        if torch := sys.modules.get("torch"):
+        torch = sys.modules.get("torch")
+        if torch is not None:
             stack.callback(torch.set_num_threads, torch.get_num_threads())
             torch.set_num_threads(unit_threads())
         stack.enter_context(threadpool_limits(unit_threads()))
@@ -73,7 +77,11 @@ def peak_memory_mb() -> float | None:
         import resource
 
         return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, 1)
-    with suppress(OSError):
-        if peak := re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text()):
-            return round(int(peak[1]) * 1024 / 1e6, 1)
-    return None
+    try:
+        status = Path("/proc/self/status").read_bytes()
+    except OSError:
+        return None
+    peak = re.search(rb"VmHWM:\s*(\d+) kB", status)
+    if peak is None:
+        return None
+    return round(int(peak[1]) * 1024 / 1e6, 1)

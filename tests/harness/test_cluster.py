@@ -1,0 +1,137 @@
+"""Runs on a Dask cluster whose processes all listen on loopback."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from functools import cached_property
+
+import pytest
+from distributed import Client
+
+import procbench
+from tests.harness.helpers import FAKES, install, wait_until
+from tests.harness.processes import SEEDS, alive, calls, finish, start
+
+
+class Cluster:
+    """A scheduler and its workers, each a process of its own with one slot."""
+
+    def __init__(self, file):
+        self.file = file
+        self.scheduler = self._start("scheduler", "--port", "0")
+        self.workers = []
+
+    def _start(self, kind, *more):
+        program = [sys.executable, "-m", f"distributed.cli.dask_{kind}"]
+        local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        return subprocess.Popen(
+            [*program, "--scheduler-file", self.file, *local, *more],
+            env=os.environ | {"FAKE_SECONDS": "0.3"},
+            stderr=subprocess.DEVNULL,
+        )
+
+    @cached_property
+    def address(self):
+        wait_until(lambda: self.file.exists() and self.file.read_text().endswith("}"))
+        return json.loads(self.file.read_text())["address"]
+
+    def add_worker(self):
+        self.workers.append(self._start("worker", "--nthreads", "1", "--no-nanny"))
+        with Client(self.address, set_as_default=False) as client:
+            client.wait_for_workers(len(self.workers), timeout=120)
+
+
+@pytest.fixture
+def cluster(words, tmp_path):
+    cluster = Cluster(tmp_path / "scheduler.json")
+    try:
+        cluster.add_worker()
+        yield cluster
+    finally:
+        for process in [cluster.scheduler, *cluster.workers]:
+            process.kill()
+            process.wait()
+
+
+def test_dask_survives_a_killed_worker_and_names_what_one_lacks(
+    words, command, cluster, folder, tmp_path, undisturbed
+):
+    address = cluster.address
+    cluster.add_worker()
+    run = start([*words, "--seeds", str(SEEDS), "--scheduler", address])
+    wait_until(lambda: len({pid for _, _, pid in calls(tmp_path)}) == 2)
+    cluster.workers[0].kill()
+    outcome = finish(run)
+    assert outcome["failed"] == []
+    assert outcome["results"][0]["metrics"] == undisturbed
+
+    # Only the client is told where the data is, and only the client has the plugin.
+    client = [*command, "run", "--json", "--scheduler", address, "--dataset", "folder", "--method"]
+    elsewhere = tmp_path / "sets"
+    elsewhere.mkdir()
+    (elsewhere / "folder").symlink_to(folder)
+    outcome = finish(start([*client, "constant", "--force"], PROCBENCH_DATA=str(elsewhere)))
+    assert "On worker" in outcome["failed"][0]["error"]
+    assert "No folder data" in outcome["failed"][0]["error"]
+    plugin = FAKES.read_text() + (
+        "\n@procbench.hookimpl\ndef procbench_methods():\n"
+        "    return [procbench.MethodSpec(name='local', target='only_here:Random')]\n"
+    )
+    variables = install(tmp_path / "site", "only_here", plugin)
+    outcome = finish(start([*client, "local", "--data", str(folder)], **variables))
+    assert "Unknown method 'local'" in outcome["failed"][0]["error"]
+
+
+def test_a_stopped_client_ends_its_unit_and_frees_the_slot(words, cluster, tmp_path):
+    words += ["--scheduler", cluster.address, "--task", "tea"]
+    (tmp_path / "fault").write_text("hang")
+    # The second run can start its unit only if the first has left the one slot.
+    for stop in (signal.SIGINT, signal.SIGKILL):
+        run = start(words)
+        try:
+            wait_until(lambda: calls(tmp_path))
+        finally:
+            run.send_signal(stop)
+        assert "Traceback" not in run.communicate(timeout=60)[1]
+        wait_until(lambda: not alive(int(calls(tmp_path)[0][2])), 30)
+        (tmp_path / "log").unlink()
+    assert not any(record.error for record in procbench.read_records("results"))
+
+
+def test_a_warm_cluster_loads_edited_labels_and_code_again(cluster, folder, tmp_path):
+    method = tmp_path / "halves.py"
+    method.write_text(
+        "import numpy as np, procbench\n"
+        "class Parts(procbench.DiscoveryMethod):\n"
+        "    def discover(self, task):\n"
+        "        return procbench.Discovery([np.arange(v.rows) // 4 for v in task.videos])\n"
+    )
+
+    def scores(**where):
+        outcome = procbench.run(f"{method}:Parts", "folder", data=folder, tasks="tea", **where)
+        assert outcome.failed == []
+        return outcome.results[0].metrics
+
+    before = scores(scheduler=cluster.address)
+    labels = folder / "tea/labels/v0.txt"
+    labels.write_text(labels.read_text().replace("B", "A"))
+    method.write_text(method.read_text().replace("// 4", "// 6"))
+    assert before != scores(scheduler=cluster.address) == scores()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
+def test_a_killed_scheduler_is_one_message_and_no_failed_unit(words, cluster, tmp_path, stop):
+    run = start([*words, "--seeds", "20", "--scheduler", cluster.address])
+    wait_until(lambda: len(list(tmp_path.glob("results/**/*.json"))) >= 2)
+    time.sleep(0.1)
+    cluster.scheduler.send_signal(stop)
+    errors = run.communicate(timeout=60)[1]
+    assert run.returncode == 1
+    assert len(errors.splitlines()) == 1, errors
+    assert f"Lost the Dask scheduler at {cluster.address}" in errors
+    records = procbench.read_records("results")
+    assert len(records) >= 2
+    assert not any(record.error for record in records)
