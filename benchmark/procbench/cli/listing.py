@@ -29,23 +29,31 @@ def list_plugins(
     what = what.lower()
     if what not in _KINDS:
         raise unknown("kind", what, _KINDS)
-    found = [registry.find(_KINDS[what], name)] if name else registry.available(_KINDS[what])
-    entries = [{k: v for k, v in asdict(spec).items() if k not in _INTERNAL} for spec in found]
+    kind = _KINDS[what]
+    parameters = []
     if name:
-        entries[0]["parameters"] = _parameters(found[0])
+        spec = registry.find(kind, name)
+        parameters = _parameters(spec)
+        entries = [_public_fields(spec) | {"parameters": parameters}]
+    else:
+        entries = [_public_fields(spec) for spec in registry.available(kind)]
     if as_json:
         print(json.dumps({what: entries}, indent=2))
         return
     _print_columns([[entry["name"], entry.get("track", ""), _about(entry)] for entry in entries])
-    if name and (parameters := entries[0]["parameters"]):
+    if parameters:
         print()
         _print_columns([[f"  {p['name']}={p['default']}", p["description"]] for p in parameters])
 
 
+def _public_fields(spec: specs.Spec) -> dict[str, Any]:
+    return {name: value for name, value in asdict(spec).items() if name not in _INTERNAL}
+
+
 def _about(entry: dict[str, Any]) -> str:
-    return (
-        f"{entry['summary']} ({entry['citation']})" if entry.get("citation") else entry["summary"]
-    )
+    if entry.get("citation"):
+        return f"{entry['summary']} ({entry['citation']})"
+    return str(entry["summary"])
 
 
 def _parameters(spec: specs.Spec) -> list[dict[str, str]]:
@@ -53,7 +61,9 @@ def _parameters(spec: specs.Spec) -> list[dict[str, str]]:
 
     from procbench.results.provenance import format_value
 
-    model = load_target(spec.target) if isinstance(spec, specs.CodeSpec) else None
+    if not isinstance(spec, specs.CodeSpec):
+        return []
+    model = load_target(spec.target)
     parameters = []
     for name, field in getattr(model, "model_fields", {}).items():
         default = "..." if field.is_required() else field.get_default(call_default_factory=True)
@@ -65,8 +75,14 @@ def _parameters(spec: specs.Spec) -> list[dict[str, str]]:
 
 def _print_columns(rows: list[list[str]]) -> None:
     """By hand, as importing Rich's tables would take as long as all the rest."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)][:-1]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    screen_width = shutil.get_terminal_size().columns
     for *cells, text in rows:
-        start = "".join(c.ljust(w + 2) for c, w in zip(cells, widths, strict=True) if w)
-        lines = textwrap.wrap(text, max(30, shutil.get_terminal_size().columns - len(start)))
-        print((start + f"\n{' ' * len(start)}".join(lines)).rstrip())
+        start = ""
+        for cell, width in zip(cells, widths[:-1], strict=True):
+            if width > 0:
+                start += cell.ljust(width + 2)
+        # Only the last column wraps.
+        lines = textwrap.wrap(text, max(30, screen_width - len(start)))
+        line_break = "\n" + " " * len(start)
+        print((start + line_break.join(lines)).rstrip())

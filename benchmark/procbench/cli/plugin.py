@@ -37,21 +37,25 @@ def check(
     option: flags.DatasetOptions = None,
 ) -> None:
     """Try a method or dataset on small and awkward input."""
-    from procbench.api import check as conformance
+    from procbench.api.check import check_dataset, check_method
     from procbench.contracts.options import parse_pairs
 
-    methods, datasets = registry.names(MethodSpec), registry.names(DatasetSpec)
+    methods = registry.names(MethodSpec)
+    datasets = registry.names(DatasetSpec)
     if name.lower() in methods or ".py" in name:
-        checks = conformance.check_method(name, parse_pairs(param))
+        checks = check_method(name, parse_pairs(param))
     elif name.lower() in datasets:
-        checks = conformance.check_dataset(name, data, parse_pairs(option))
+        checks = check_dataset(name, data, parse_pairs(option))
     else:
         raise unknown("method or dataset", name, [*methods, *datasets])
     failed = 0
     for result in checks:
-        failed += result.problem is not None
-        print(
-            f"FAIL  {result.name}: {result.problem}" if result.problem else f"ok    {result.name}"
-        )
-    print(f"{name} failed {failed} of the checks." if failed else f"{name} passed every check.")
-    raise typer.Exit(1 if failed else 0)
+        if result.problem is None:
+            print(f"ok    {result.name}")
+        else:
+            print(f"FAIL  {result.name}: {result.problem}")
+            failed += 1
+    if failed:
+        print(f"{name} failed {failed} of the checks.")
+        raise typer.Exit(1)
+    print(f"{name} passed every check.")
