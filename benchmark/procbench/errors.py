@@ -22,6 +22,14 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     return InputError(f"Unknown {kind} {name!r}.{hint} Known: {', '.join(choices) or 'none'}.")
 
 
+def require_utf8(what: str, name: str) -> None:
+    """Refuse a name that no record or page could hold, such as a file's name in Latin-1."""
+    try:
+        name.encode()
+    except UnicodeEncodeError:
+        raise InputError(f"{what} {name!r} is not valid UTF-8.") from None
+
+
 @contextmanager
 def wrap_plugin_errors(action: str, error_type: type[Exception]) -> Iterator[None]:
     """Raise `error_type` for whatever a plugin's code raises, saying that `action` failed."""

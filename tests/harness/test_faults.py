@@ -1,10 +1,9 @@
 """Real processes, killed and crashed."""
 
 import json
-import os
 import random
+import re
 import signal
-import subprocess
 import sys
 import time
 
@@ -12,50 +11,8 @@ import psutil
 import pytest
 
 import procbench
-from tests.harness.fakes import Random
-from tests.harness.helpers import FAKES, install, wait_until
-
-SEEDS = 6
-
-
-@pytest.fixture
-def words(command, folder, tmp_path, monkeypatch):
-    monkeypatch.setenv("FAKE_LOG", str(tmp_path / "log"))
-    monkeypatch.setenv("FAKE_FAULT", str(tmp_path / "fault"))
-    monkeypatch.chdir(tmp_path)
-    data = ["--dataset", "folder", "--data", str(folder)]
-    return [*command, "run", "--method", f"{FAKES}:Random", *data, "--json"]
-
-
-@pytest.fixture
-def undisturbed(folder):
-    dataset = procbench.load_dataset("folder", folder)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("FAKE_LOG", raising=False)
-        return procbench.run(Random(), dataset, seeds=SEEDS).results[0].metrics
-
-
-def calls(tmp_path):
-    log = tmp_path / "log"
-    return [line.split() for line in log.read_text().splitlines()] if log.exists() else []
-
-
-def start(words, **variables):
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen(words, env=os.environ | variables, **pipes)
-
-
-def finish(process):
-    out, errors = process.communicate(timeout=200)
-    assert out, errors
-    return json.loads(out)
-
-
-def alive(pid):
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
+from tests.harness.helpers import wait_until
+from tests.harness.processes import SEEDS, alive, calls, finish, start
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
@@ -146,58 +103,45 @@ def test_serial_and_parallel_runs_agree(folder):
     assert [result.tasks for result in serial] == [result.tasks for result in parallel]
 
 
-@pytest.fixture
-def cluster(words, tmp_path):
-    """A scheduler and two workers on loopback, each a process of its own."""
-    file = tmp_path / "scheduler.json"
-    common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-
-    def dask(kind, *more):
-        program = [sys.executable, "-m", f"distributed.cli.dask_{kind}", "--scheduler-file", file]
-        variables = os.environ | {"FAKE_SECONDS": "0.3"}
-        return subprocess.Popen(
-            [*program, *common, *more], env=variables, stderr=subprocess.DEVNULL
-        )
-
-    processes = [dask("scheduler", "--port", "0")]
-    processes += [dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
-    try:
-        from distributed import Client
-
-        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
-        address = json.loads(file.read_text())["address"]
-        with Client(address, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
-        yield address, processes[1:]
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
+def test_an_absurd_number_of_jobs_is_refused(cli):
+    done = cli("run", "--method", "uniform", "--jobs", 100_000)
+    assert done.returncode == 2
+    assert "--jobs" in done.stderr
 
 
-def test_dask_survives_a_killed_worker_and_names_what_one_lacks(
-    words, command, cluster, folder, tmp_path, undisturbed
-):
-    address, workers = cluster
-    run = start([*words, "--seeds", str(SEEDS), "--scheduler", address])
-    wait_until(lambda: len({pid for _, _, pid in calls(tmp_path)}) == 2)
-    workers[0].kill()
-    outcome = finish(run)
-    assert outcome["failed"] == []
-    assert outcome["results"][0]["metrics"] == undisturbed
+FORKING = """
+import os, sys
+import numpy as np
+import procbench
 
-    # Only the client is told where the data is, and only the client has the plugin.
-    client = [*command, "run", "--json", "--scheduler", address, "--dataset", "folder", "--method"]
-    elsewhere = tmp_path / "sets"
-    elsewhere.mkdir()
-    (elsewhere / "folder").symlink_to(folder)
-    outcome = finish(start([*client, "constant", "--force"], PROCBENCH_DATA=str(elsewhere)))
-    assert "On worker" in outcome["failed"][0]["error"]
-    assert "No folder data" in outcome["failed"][0]["error"]
-    plugin = FAKES.read_text() + (
-        "\n@procbench.hookimpl\ndef procbench_methods():\n"
-        "    return [procbench.MethodSpec(name='local', target='only_here:Random')]\n"
+class Forking(procbench.DiscoveryMethod):
+    ending: str
+
+    def discover(self, task):
+        child = os.fork()
+        if child == 0:
+            if self.ending == "raise":
+                raise ValueError("in the child")
+            if self.ending != "return":
+                sys.exit(int(self.ending))
+            return procbench.Discovery([np.zeros(video.rows, int) for video in task.videos])
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        print(f"The child ended with {status}.")
+        return procbench.Discovery([np.arange(video.rows) % 3 for video in task.videos])
+"""
+
+
+@pytest.mark.parametrize("place", [["--timeout", "20"], ["--debug"]], ids=["worker", "in-process"])
+def test_a_method_that_forks_gets_the_parents_answer(command, folder, tmp_path, place):
+    (tmp_path / "forking.py").write_text(FORKING)
+    (tmp_path / "suite.yaml").write_text(
+        "runs: [{method: 'forking.py:Forking', dataset: folder, data: data, task: tea,"
+        " sweep: {ending: ['0', '3', raise, return]}}]"
     )
-    variables = install(tmp_path / "site", "only_here", plugin)
-    outcome = finish(start([*client, "local", "--data", str(folder)], **variables))
-    assert "Unknown method 'local'" in outcome["failed"][0]["error"]
+    run = start([*command, "run", "suite.yaml", "--json", *place], cwd=tmp_path)
+    out, errors = run.communicate(timeout=200)
+    outcome = json.loads(out)
+    assert outcome["failed"] == []
+    assert re.findall(r"ended with (\d+)", errors) == ["0", "3", "1", "0"]
+    assert "ValueError: in the child" in errors
+    assert [len(result["procedures"]["tea"]) for result in outcome["results"]] == [3] * 4

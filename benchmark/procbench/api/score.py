@@ -15,7 +15,7 @@ from procbench.api.outside import (
 )
 from procbench.api.submission import save_baselines, save_submission
 from procbench.cache.digest import digest
-from procbench.errors import InputError
+from procbench.errors import InputError, require_utf8
 from procbench.planning.request import make_request
 from procbench.planning.resolve import choose_data, choose_metrics, refuse_foreign_metrics
 from procbench.planning.unit import Measurements, finish
@@ -76,6 +76,7 @@ def score(
         raise InputError(f"--steps takes one number here, not {steps!r}.")
     if name is not None and not name.strip():
         raise InputError("--name must not be empty.")
+    require_utf8("The name", name or folder.resolve().name)
     limit = request.steps[0] if request.steps else None
     refuse_foreign_metrics(request.metrics, [DISCOVERY])
     extras = choose_metrics(request.metrics)

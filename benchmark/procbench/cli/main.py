@@ -1,4 +1,4 @@
-"""The entry point. It imports only the command that was asked for."""
+"""Reads the command line and reports errors. It imports only the command that was asked for."""
 
 import logging
 import os
@@ -22,7 +22,9 @@ def _show_version(asked: bool) -> None:
 
 
 def _root(
-    debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks.")] = False,
+    debug: Annotated[
+        bool, typer.Option("--debug", help="Show tracebacks, and run units in this process.")
+    ] = False,
     version: Annotated[
         bool, typer.Option("--version", help="Show the version.", callback=_show_version)
     ] = False,
@@ -34,7 +36,8 @@ def _listed_only() -> None:
     """Stands in the help for a command whose code wasn't imported."""
 
 
-def _build(asked: str | None) -> typer.Typer:
+def _build_app(asked: str | None) -> typer.Typer:
+    """An app with the command that was asked for, or else with every command's name."""
     app = typer.Typer(
         callback=_root,
         no_args_is_help=True,
@@ -43,9 +46,10 @@ def _build(asked: str | None) -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name in registry.names(CommandSpec):
-        if asked in registry.names(CommandSpec) and name != asked:
-            continue
+    names = registry.names(CommandSpec)
+    if asked in names:
+        names = [asked]
+    for name in names:
         spec = registry.find(CommandSpec, name)
         command = load_target(spec.target) if name == asked else _listed_only
         if isinstance(command, typer.Typer):
@@ -59,11 +63,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and exit with 0 (done), 1 (something failed) or 2 (the input is wrong)."""
     words = list(sys.argv[1:] if arguments is None else arguments)
     debug = "--debug" in words
-    words = [word for word in words if word != "--debug"]
+    if debug:
+        # It may stand anywhere, but belongs to the root command.
+        words = ["--debug", *(word for word in words if word != "--debug")]
+    asked = next((word for word in words if not word.startswith("-")), None)
     logging.basicConfig(format="%(levelname)s: %(message)s", force=True)
     logging.getLogger("procbench").setLevel(logging.DEBUG if debug else logging.WARNING)
     try:
-        _build(next((word for word in words if word[:1] != "-"), None))(words, "procbench")
+        app = _build_app(asked)
+        app(words, prog_name="procbench")
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

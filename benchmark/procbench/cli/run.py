@@ -1,10 +1,12 @@
 """`procbench run`."""
 
+import logging
 import signal
 import sys
 import time
+from bdb import BdbQuit
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,8 +19,11 @@ from procbench.errors import InputError
 if TYPE_CHECKING:
     from procbench.execution.runner import Progress
 
+log = logging.getLogger("procbench")
+
 
 def run(
+    context: typer.Context,
     suite: Annotated[
         str | None, Argument(metavar="[SUITE]", help="A suite's name or YAML file.")
     ] = None,
@@ -75,8 +80,17 @@ def run(
         raise InputError("Name a method or a suite, as in: procbench run --method jointseqfl")
     if suite is None and dataset is None and data is not None:
         raise InputError("Say what --data holds with --dataset, such as --dataset folder.")
-    how = Execution(out=out, force=force, jobs=jobs, scheduler=scheduler, timeout=timeout)
-    with output.quiet_stdout(), _progress_bar(out) as progress:
+    debug = context.find_root().params["debug"]
+    # A timeout and a cluster need other processes.
+    in_process = debug and timeout is None and scheduler is None
+    how = Execution(
+        out=out, force=force, jobs=jobs, scheduler=scheduler, timeout=timeout, in_process=in_process
+    )
+    if in_process and jobs > 1:
+        log.warning("--debug runs one unit at a time, whatever --jobs says.")
+    # A bar would overwrite the debugger's prompt.
+    bar = nullcontext() if in_process else _progress_bar()
+    with output.quiet_stdout(), _report_stop(out), bar as progress:
         plan, outcome = run_request(request, how, device=device, suite=suite, progress=progress)
     if as_json:
         output.print_json(outcome)
@@ -88,7 +102,7 @@ def run(
 
 
 @contextmanager
-def _progress_bar(out: Path) -> Iterator["Progress"]:
+def _progress_bar() -> Iterator["Progress"]:
     from rich import progress as columns
     from rich.console import Console
 
@@ -113,12 +127,18 @@ def _progress_bar(out: Path) -> Iterator["Progress"]:
             logged = time.monotonic()
             print(f"{done}/{total} units", file=sys.stderr)
 
+    with bar:
+        yield show
+
+
+@contextmanager
+def _report_stop(out: Path) -> Iterator[None]:
+    """End the command with one line when the user stops it."""
     # A batch system's request to stop is handled like Ctrl-C.
     handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with bar:
-            yield show
-    except KeyboardInterrupt:
+        yield
+    except (KeyboardInterrupt, BdbQuit):
         print(f"Stopped. The same command goes on from what is saved in {out}.", file=sys.stderr)
         raise typer.Exit(130) from None
     finally:

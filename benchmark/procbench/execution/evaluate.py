@@ -1,6 +1,7 @@
 """Runs a unit in this process, once what it names is loaded and is what the planner saw."""
 
 import traceback
+from bdb import BdbQuit
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -22,14 +23,19 @@ class Evaluator:
     _methods: dict[str, ChosenMethod] = field(default_factory=dict)
 
     def run(self, unit: Unit, status: Status) -> Finished:
+        """Any error is the unit's failure, except `BdbQuit`: the user has quit a debugger."""
         try:
             operation = self._prepare(unit, status)
+        except BdbQuit:
+            raise
         except Exception as error:
             message = f"The worker can't start this unit. {error}"
             return unit.failure(message, traceback.format_exc())
         try:
             status("")
             return operation()
+        except BdbQuit:
+            raise
         except (Exception, SystemExit) as error:
             return unit.failure(explain(error), traceback.format_exc())
 

@@ -22,6 +22,8 @@ from procbench.results.outcome import Outcome, average
 
 log = logging.getLogger("procbench")
 
+MAX_JOBS = 1024
+
 Progress = Callable[[int, int, str], None]
 """Hears the units done, the units in all, and what is running."""
 
@@ -35,10 +37,16 @@ class Execution:
     jobs: int = 1
     scheduler: str | None = None
     timeout: float | None = None
+    in_process: bool = False
+    """Run the units one at a time in this process, where a debugger works. It overrides `jobs`."""
 
     def __post_init__(self) -> None:
         if self.jobs < 1:
             raise InputError(f"--jobs must be at least 1, not {self.jobs}.")
+        if self.jobs > MAX_JOBS:
+            raise InputError(f"--jobs must be at most {MAX_JOBS:,}, not {self.jobs:,}.")
+        if self.in_process and (self.scheduler is not None or self.timeout is not None):
+            raise InputError("Units in this process can have neither a scheduler nor a timeout.")
         if self.timeout is not None and not 0 < self.timeout < 1e9:
             raise InputError(f"--timeout must be a positive number of seconds, not {self.timeout}.")
 
@@ -62,6 +70,8 @@ def _choose_executor(
 ) -> AbstractContextManager[executors.Executor]:
     if how.scheduler is None and any(unit.device == "cuda" for unit in units):
         resolve_device("cuda")
+    if how.in_process:
+        return executors.this_process()
     if any(not isinstance(unit.method, str) or isinstance(unit.data, Task) for unit in units):
         if how.jobs > 1 or how.scheduler or how.timeout:
             raise InputError(
@@ -112,7 +122,9 @@ class _WorkQueue:
             while self.waiting and len(running) < executor.capacity:
                 unit = self.waiting.popleft()
                 running[executor.submit(unit, partial(self._show_progress, unit))] = unit
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            done = wait(running, return_when=FIRST_COMPLETED).done
+            # Results are saved first: an error, such as a lost scheduler, ends the run.
+            for future in sorted(done, key=lambda future: future.exception() is not None):
                 unit = running.pop(future)
                 if unit.runs_method:
                     self.ran += 1

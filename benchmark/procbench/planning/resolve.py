@@ -12,7 +12,7 @@ from procbench.cache.digest import content_digest, digest, file_stamp
 from procbench.contracts.data import Dataset, Task
 from procbench.contracts.method import CompletionMethod, DiscoveryMethod, Method
 from procbench.contracts.specs import DatasetSpec, MethodSpec, MetricSpec
-from procbench.errors import InputError, unknown
+from procbench.errors import InputError, require_utf8, unknown
 from procbench.registry.datasets import in_name_order, load_dataset, make_adapter
 from procbench.registry.plugins import find, names
 from procbench.registry.targets import load_target
@@ -71,6 +71,7 @@ def choose_method(method: str | Method | type[Method]) -> ChosenMethod:
         if not file.endswith(".py"):
             raise InputError(f"Name the class too, as in --method {method}:MyMethod.")
         path = Path(file).expanduser()
+        require_utf8("The method's file name", path.name)
         kind, name = load_target(method), f"{path.name}:{attribute}"
         address = f"{path.resolve()}:{attribute}"
     else:

@@ -14,7 +14,8 @@ from procbench.contracts.arrays import BACKGROUND
 from procbench.contracts.data import Dataset, Task
 from procbench.contracts.dataset import Adapter
 from procbench.contracts.specs import DatasetSpec
-from procbench.errors import InputError, wrap_plugin_errors
+from procbench.errors import InputError, require_utf8, wrap_plugin_errors
+from procbench.registry.guard import plugin_code
 from procbench.registry.plugins import find
 from procbench.registry.targets import load_target
 
@@ -78,13 +79,16 @@ def load_dataset(
     spec = find(DatasetSpec, name)
     adapter = make_adapter(spec, options)
     root = data_folder(spec.name, data)
-    with wrap_plugin_errors(f"Loading {spec.name} from {root}", InputError):
-        dataset = adapter.load(root) if spec.embedded or root.is_dir() else Dataset(())
+    if not spec.embedded and not root.is_dir():
+        raise InputError(_missing_data_message(spec, adapter, root))
+    with wrap_plugin_errors(f"Loading {spec.name} from {root}", InputError), plugin_code():
+        dataset = adapter.load(root)
     if not dataset.tasks and not dataset.problems:
-        raise InputError(_missing(spec, adapter, root))
+        raise InputError(_missing_data_message(spec, adapter, root))
     if strict and dataset.problems:
         lines = list(dataset.problems[:_PROBLEMS_SHOWN])
-        if more := len(dataset.problems) - len(lines):
+        more = len(dataset.problems) - len(lines)
+        if more > 0:
             lines.append(f"And {more} more. `procbench data check {spec.name}` lists them all.")
         raise InputError("\n".join(lines))
     return in_name_order(dataset)
@@ -92,28 +96,48 @@ def load_dataset(
 
 def in_name_order(dataset: Dataset) -> Dataset:
     """The dataset checked, and sorted so that no result depends on how files were listed."""
-    if repeated := _repeated(task.name for task in dataset.tasks):
+    repeated = _repeated(task.name for task in dataset.tasks)
+    if repeated is not None:
         raise InputError(f"Two tasks are named {repeated}.")
     tasks = []
     for task in sorted(dataset.tasks, key=lambda task: task.name):
-        _check(task)
-        tasks.append(
-            subset(task, sorted(range(len(task.videos)), key=lambda i: task.videos[i].name))
-        )
+        _check_names(task)
+        _check_videos(task)
+        video_names = [video.name for video in task.videos]
+        order = sorted(range(len(video_names)), key=video_names.__getitem__)
+        tasks.append(subset(task, order))
+    require_utf8("The name of the features", dataset.features)
+    for note in dataset.notes:
+        require_utf8("The dataset's note", note)
     return replace(dataset, tasks=tuple(tasks))
 
 
 def subset(task: Task, indices: Sequence[int]) -> Task:
-    truth = None if task.truth is None else tuple(np.asarray(task.truth[i]) for i in indices)
-    return replace(task, videos=tuple(task.videos[i] for i in indices), truth=truth)
+    """The task with only these videos, in this order."""
+    videos = tuple(task.videos[index] for index in indices)
+    if task.truth is None:
+        return replace(task, videos=videos)
+    truth = tuple(np.asarray(task.truth[index]) for index in indices)
+    return replace(task, videos=videos, truth=truth)
 
 
-def _check(task: Task) -> None:
+def _check_names(task: Task) -> None:
+    require_utf8("The task name", task.name)
+    for step in task.steps:
+        require_utf8(f"In task {task.name}, the step name", step)
+    for video in task.videos:
+        require_utf8(f"In task {task.name}, the video name", video.name)
+        if video.group is not None:
+            require_utf8(f"In task {task.name}, the group name", video.group)
+    repeated = _repeated(video.name for video in task.videos)
+    if repeated is not None:
+        raise InputError(f"Task {task.name} has two videos named {repeated}.")
+
+
+def _check_videos(task: Task) -> None:
     """Catch an adapter's mistakes here, before they pass for a method's."""
     if not task.videos:
         raise InputError(f"Task {task.name} has no videos.")
-    if repeated := _repeated(video.name for video in task.videos):
-        raise InputError(f"Task {task.name} has two videos named {repeated}.")
     if task.truth is not None and len(task.truth) != len(task.videos):
         raise InputError(f"Task {task.name} must have one truth for each of its videos.")
     for index, video in enumerate(task.videos):
@@ -132,9 +156,13 @@ def _repeated(names: Iterable[str]) -> str | None:
     return next((name for name, count in Counter(names).items() if count > 1), None)
 
 
-def _missing(spec: DatasetSpec, adapter: Adapter, root: Path) -> str:
-    state = "holds none of it" if root.is_dir() else "is not a folder"
-    state = state if root.exists() else "doesn't exist"
+def _missing_data_message(spec: DatasetSpec, adapter: Adapter, root: Path) -> str:
+    if root.is_dir():
+        state = "holds none of it"
+    elif root.exists():
+        state = "is not a folder"
+    else:
+        state = "doesn't exist"
     parts = [
         f"No {spec.name} data: looked in {root}, which {state}.\n"
         f"Point to it with --data PATH, or keep it in $PROCBENCH_DATA/{spec.name}."

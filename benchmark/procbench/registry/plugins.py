@@ -1,8 +1,6 @@
 """Finds what the installed plugins offer."""
 
 import logging
-import sys
-from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import entry_points
@@ -12,6 +10,7 @@ import pluggy
 
 from procbench.contracts import specs
 from procbench.errors import InputError, unknown
+from procbench.registry.guard import plugin_code
 
 SpecT = TypeVar("SpecT", bound=specs.Spec)
 
@@ -43,7 +42,7 @@ def _manager() -> pluggy.PluginManager:
     for entry in entry_points(group="procbench"):
         name = f"{entry.dist.name if entry.dist else entry.name} ({entry.value})"
         try:
-            with redirect_stdout(sys.stderr):  # Standard output may be for JSON.
+            with plugin_code():
                 manager.register(entry.load(), name)
         except (Exception, SystemExit) as error:
             log.warning("Plugin %s is broken and was left out: %r", name, error)
@@ -51,12 +50,12 @@ def _manager() -> pluggy.PluginManager:
 
 
 @cache
-def _claims(word: str) -> dict[str, _Claims]:
-    kind = next(kind for kind in KINDS if KINDS[kind] == word)
+def _claims(kind: type[specs.Spec]) -> dict[str, _Claims]:
+    word = KINDS[kind]
     claims: dict[str, _Claims] = {}
     for hook in getattr(_manager().hook, f"procbench_{word}s").get_hookimpls():
         try:
-            with redirect_stdout(sys.stderr):
+            with plugin_code():
                 offered = list(hook.function() or ())
             if not all(isinstance(spec, kind) for spec in offered):
                 raise TypeError(f"its hook must return a list of {kind.__name__}")
@@ -71,7 +70,8 @@ def _claims(word: str) -> dict[str, _Claims]:
 
 
 def names(kind: type[specs.Spec]) -> list[str]:
-    return list(_claims(KINDS[kind]))
+    """The installed names of one kind, in lower case."""
+    return list(_claims(kind))
 
 
 def available(kind: type[SpecT]) -> list[SpecT]:
@@ -95,7 +95,7 @@ def available(kind: type[SpecT]) -> list[SpecT]:
 
 def uncontested(kind: type[SpecT]) -> list[SpecT]:
     """For work that nobody named, which a conflict among other plugins must not stop."""
-    return [claim.specs[0] for claim in _claims(KINDS[kind]).values() if len(claim.specs) == 1]
+    return [claim.specs[0] for claim in _claims(kind).values() if len(claim.specs) == 1]
 
 
 def find(kind: type[SpecT], name: str) -> SpecT:
@@ -115,7 +115,7 @@ def find(kind: type[SpecT], name: str) -> SpecT:
         >>> procbench.find(procbench.DatasetSpec, "ProceL").citation
         'Elhamifar and Naing, ICCV 2019'
     """
-    claim = _claims(KINDS[kind]).get(name.lower())
+    claim = _claims(kind).get(name.lower())
     if claim is None:
         raise unknown(KINDS[kind], name, names(kind))
     if len(claim.specs) > 1:

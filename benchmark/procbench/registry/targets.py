@@ -10,6 +10,7 @@ from typing import Any
 from zlib import crc32
 
 from procbench.errors import InputError, unknown
+from procbench.registry.guard import plugin_code
 
 # The folder of the last file imported by path, while it is on sys.path only for that file's sake.
 _lent: list[str] = []
@@ -19,7 +20,9 @@ def load_target(target: str) -> Any:
     """Import what "module:name" or "path/to/file.py:name" points at."""
     where, _, name = target.rpartition(":")
     try:
-        module = _import_file(where) if where.endswith(".py") else importlib.import_module(where)
+        with plugin_code():
+            is_file = where.endswith(".py")
+            module = _import_file(where) if is_file else importlib.import_module(where)
     except InputError:
         raise
     except (Exception, SystemExit) as error:

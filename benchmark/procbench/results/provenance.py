@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from procbench.results.record import UnitInfo
+from procbench.results.scrubbing import escape_undecodable
 
 
 def run_command(unit: UnitInfo, method: str, metrics: tuple[str, ...]) -> str:
@@ -36,7 +37,8 @@ def score_command(unit: UnitInfo, predictions: Path, metrics: tuple[str, ...]) -
 def portable(path: Path) -> str:
     """Relative to the working folder where it lies inside it, and otherwise its name alone."""
     path, here = path.resolve(), Path.cwd().resolve()
-    return path.relative_to(here).as_posix() if path.is_relative_to(here) else path.name
+    shown = path.relative_to(here).as_posix() if path.is_relative_to(here) else path.name
+    return escape_undecodable(shown)
 
 
 def _data_words(unit: UnitInfo) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from procbench.cache.code import source_digest
 from procbench.cache.digest import digest
 from procbench.contracts.data import Task
+from procbench.contracts.forks import end_forked_children
 from procbench.contracts.method import Method
 from procbench.errors import MethodError
 from procbench.results.prediction import Prediction
@@ -98,7 +99,9 @@ class TrackProtocol(Track):
 
     def run(self, method: Method, given: Any, name: str) -> Answer:
         """Call a method, and check its answer."""
-        return self.accept(self._call(method, given), given, name)
+        with end_forked_children():
+            returned = self._call(method, given)
+        return self.accept(returned, given, name)
 
     def accept(self, returned: Any, given: Any, name: str) -> Answer:
         """What the method `name` returned, or a `MethodError` that says which rule it broke."""
