@@ -31,6 +31,7 @@ def list_plugins(
         raise unknown("kind", what, _KINDS)
     kind = _KINDS[what]
     parameters = []
+    entries: list[dict[str, Any]]
     if name:
         spec = registry.find(kind, name)
         parameters = _parameters(spec)

@@ -50,8 +50,9 @@ def _manager() -> pluggy.PluginManager:
 
 
 @cache
-def _claims(kind: type[specs.Spec]) -> dict[str, _Claims]:
-    word = KINDS[kind]
+def _claims(word: str) -> dict[str, _Claims]:
+    """What the plugins offer of the kind with this word, such as "method", by name."""
+    kind = next(kind for kind in KINDS if KINDS[kind] == word)
     claims: dict[str, _Claims] = {}
     for hook in getattr(_manager().hook, f"procbench_{word}s").get_hookimpls():
         try:
@@ -71,7 +72,7 @@ def _claims(kind: type[specs.Spec]) -> dict[str, _Claims]:
 
 def names(kind: type[specs.Spec]) -> list[str]:
     """The installed names of one kind, in lower case."""
-    return list(_claims(kind))
+    return list(_claims(KINDS[kind]))
 
 
 def available(kind: type[SpecT]) -> list[SpecT]:
@@ -95,7 +96,7 @@ def available(kind: type[SpecT]) -> list[SpecT]:
 
 def uncontested(kind: type[SpecT]) -> list[SpecT]:
     """For work that nobody named, which a conflict among other plugins must not stop."""
-    return [claim.specs[0] for claim in _claims(kind).values() if len(claim.specs) == 1]
+    return [claim.specs[0] for claim in _claims(KINDS[kind]).values() if len(claim.specs) == 1]
 
 
 def find(kind: type[SpecT], name: str) -> SpecT:
@@ -115,7 +116,7 @@ def find(kind: type[SpecT], name: str) -> SpecT:
         >>> procbench.find(procbench.DatasetSpec, "ProceL").citation
         'Elhamifar and Naing, ICCV 2019'
     """
-    claim = _claims(kind).get(name.lower())
+    claim = _claims(KINDS[kind]).get(name.lower())
     if claim is None:
         raise unknown(KINDS[kind], name, names(kind))
     if len(claim.specs) > 1:
