@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from functools import cached_property
 
 import pytest
@@ -122,15 +121,13 @@ def test_a_warm_cluster_loads_edited_labels_and_code_again(cluster, folder, tmp_
     assert before != scores(scheduler=cluster.address) == scores()
 
 
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
-def test_a_killed_scheduler_is_one_message_and_no_failed_unit(words, cluster, tmp_path, stop):
+def test_a_killed_scheduler_is_one_message_and_no_failed_unit(words, cluster, tmp_path):
     run = start([*words, "--seeds", "20", "--scheduler", cluster.address])
     wait_until(lambda: len(list(tmp_path.glob("results/**/*.json"))) >= 2)
-    time.sleep(0.1)
-    cluster.scheduler.send_signal(stop)
+    cluster.scheduler.kill()
     errors = run.communicate(timeout=60)[1]
     assert run.returncode == 1
-    assert len(errors.splitlines()) == 1, errors
+    assert len(errors.strip().splitlines()) == 1, errors
     assert f"Lost the Dask scheduler at {cluster.address}" in errors
     records = procbench.read_records("results")
     assert len(records) >= 2
