@@ -1,4 +1,6 @@
+import dataclasses
 import importlib
+import random
 import sys
 
 import numpy as np
@@ -105,3 +107,61 @@ def test_an_unwritable_cache_only_warns(tmp_path, caplog):
     (tmp_path / "cache").write_text("a file in the way")
     assert call() == call()
     assert "going on without it" in caplog.text
+
+
+def counted_mean(video):
+    CALLS.append(video.name)
+    return mean_of(video)
+
+
+def test_a_digest_belongs_to_its_reader():
+    video = procbench.Video.from_features("v", [[1.0]], digest="one")
+    masked = dataclasses.replace(video, read=lambda: np.zeros((1, 1)))
+    assert (video.digest, masked.digest) == ("one", None)
+    assert [procbench.cached(counted_mean, v)["mean"] for v in (masked, video)] == [0, 1]
+
+    same_reader = dataclasses.replace(video, superframes=np.array([0]))
+    assert same_reader.digest == "one"
+    assert procbench.cached(counted_mean, same_reader)["mean"] == 1
+    assert len(CALLS) == 2
+    assert dataclasses.replace(masked, digest="zero").digest == "zero"
+
+
+@pytest.mark.parametrize("statement", ["import far", "far = importlib.import_module(NAME)"])
+def test_an_edit_to_a_helper_in_another_folder_is_not_reused(tmp_path, monkeypatch, statement):
+    for name in ("code", "lib"):
+        (tmp_path / name).mkdir()
+        monkeypatch.syspath_prepend(tmp_path / name)
+    (tmp_path / "code/near.py").write_text(
+        "import importlib\nNAME = 'far'\n"
+        f"def work(report):\n    {statement}\n    report(1)\n    return {{'value': far.VALUE}}"
+    )
+    for value in (1, 1, 2):
+        (tmp_path / "lib/far.py").write_text(f"VALUE = {value}")
+        importlib.invalidate_caches()
+        work = importlib.import_module("near").work
+        assert procbench.cached(work, CALLS.append)["value"] == value
+        sys.modules.pop("near")
+        sys.modules.pop("far", None)
+    assert len(CALLS) == 2
+
+
+def draw(library):
+    if library == "torch":
+        import torch
+
+        return {"draw": torch.rand(1).numpy()}
+    return {"draw": np.random.random() if library == "numpy" else random.random()}  # noqa: NPY002
+
+
+@pytest.mark.parametrize("library", ["numpy", "random", "torch"])
+def test_draws_from_a_global_generator_do_not_depend_on_the_cache(library):
+    import torch
+
+    def two_draws(seed):
+        np.random.seed(seed), random.seed(seed), torch.manual_seed(seed)  # noqa: NPY002
+        return procbench.cached(draw, library)["draw"], draw(library)["draw"]
+
+    first = two_draws(0)
+    assert two_draws(0) == first
+    assert two_draws(1)[0] != first[0]

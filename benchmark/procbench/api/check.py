@@ -14,12 +14,13 @@ from typing import Any
 import numpy as np
 
 from procbench.cache.digest import digest, file_stamp
+from procbench.cache.generators import seeded_generators
 from procbench.contracts.arrays import BACKGROUND, Floats, Ints
 from procbench.contracts.data import Caption, Dataset, Task, Video
 from procbench.contracts.method import Method
 from procbench.errors import InputError, MethodError, explain
 from procbench.execution.machine import limited_threads
-from procbench.planning.resolve import ChosenMethod, choose_method
+from procbench.planning.methods import ChosenMethod, choose_method
 from procbench.registry.datasets import data_folder, load_dataset
 from procbench.results.fingerprints import feature_fingerprint, fingerprint
 from procbench.tracks.inputs import Trial, normalize
@@ -139,7 +140,8 @@ def _answer(chosen: ChosenMethod, method: Method, case: _Case, videos: Sequence[
     (settings,) = track.settings(SettingLists(steps=(case.steps,)))
     last_fold = max(track.folds(task, settings), default=None)
     given = track.give(Trial(task, videos, settings, seed=0, fold=last_fold))
-    return digest(track.run(method, given, chosen.spec.name))
+    with seeded_generators(task.name, 0, last_fold):
+        return digest(track.run(method, given, chosen.spec.name))
 
 
 @contextmanager

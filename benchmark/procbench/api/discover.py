@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from procbench.cache.generators import seeded_generators
 from procbench.contracts.data import Task
 from procbench.contracts.method import Discovery, DiscoveryMethod
 from procbench.errors import InputError
 from procbench.execution.machine import limited_threads, resolve_device
+from procbench.planning.methods import choose_method
 from procbench.planning.needs import unmet_need
-from procbench.planning.resolve import choose_method
 from procbench.results.fingerprints import feature_fingerprint
 from procbench.results.record import Settings
 from procbench.tracks import DISCOVERY
@@ -66,6 +67,6 @@ def discover(
     features = feature_fingerprint(task) if "features" in needs else None
     trial = Trial(task, blind(task, settings.normalize, features), settings, seed)
     given = DISCOVERY.give(trial, device=resolve_device(device))
-    with limited_threads():
+    with limited_threads(), seeded_generators(task.name, seed):
         answer = DISCOVERY.run(built, given, name)
     return Discovery(answer.prediction.labels, procedure_of(answer), answer.notes)

@@ -9,8 +9,8 @@ from procbench.errors import MethodError
 from procbench.execution.evaluate import Evaluator
 from procbench.execution.reuse import has_current_scores
 from procbench.planning.keys import with_key
+from procbench.planning.methods import ChosenMethod
 from procbench.planning.plan import free_baselines
-from procbench.planning.resolve import ChosenMethod
 from procbench.planning.unit import Finished, Unit
 from procbench.results import store
 from procbench.results.outcome import Result, average
@@ -75,7 +75,9 @@ def _baseline_unit(
         command=beside.command,
     )
     info = with_key(info, baseline.track.input_code)
-    return Unit(info=info, method=method, data=task, device="cpu", metrics=metrics)
+    return Unit(
+        info=info, method=method, code=baseline.code, data=task, device="cpu", metrics=metrics
+    )
 
 
 def _save_baseline(out: Path, unit: Unit) -> Record:

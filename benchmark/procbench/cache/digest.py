@@ -3,7 +3,6 @@
 import dataclasses
 import hashlib
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +35,8 @@ def _pieces(value: Any) -> Iterator[Any]:
     elif isinstance(value, Mapping):
         yield from _pieces(sorted(value.items()))
     elif isinstance(value, Video):
-        features = value.digest or (value.features() if value.read else None)
         timing = value.fps, value.bounds, value.narration
-        yield from _pieces((value.name, value.group, timing, features))
+        yield from _pieces((value.name, value.group, timing, _features_or_digest(value)))
     elif isinstance(value, np.random.Generator):
         yield from _pieces(value.bit_generator.state)
     elif isinstance(value, BaseModel):
@@ -49,14 +47,14 @@ def _pieces(value: Any) -> Iterator[Any]:
         raise TypeError(f"A {type(value).__name__} can't be part of a cache key.")
 
 
+def _features_or_digest(video: Video) -> Any:
+    # A subclass may give other features than its reader does.
+    if video.digest and type(video).features is Video.features:
+        return video.digest
+    return video.features() if video.read else None
+
+
 def file_stamp(path: Path) -> tuple[str, int, int, int]:
     """Changes whenever the file does, without reading it."""
     status = path.stat()
     return str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-
-@lru_cache(maxsize=64)
-def content_digest(stamp: tuple[str, int, int, int]) -> str:
-    """A hash of the file that `file_stamp` described."""
-    with Path(stamp[0]).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import json
 import logging
 import os
 import time
@@ -18,15 +19,22 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from procbench.cache.code import source_digest
+from procbench.cache.code import Code, code_of
 from procbench.cache.digest import digest
 from procbench.cache.files import atomic_write
+from procbench.cache.generators import DrawDetector
+from procbench.cache.imports import running
 
 Arguments = ParamSpec("Arguments")
 Arrays = dict[str, NDArray[Any]]
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 _SECONDS = "__seconds__"
+_IMPORTS = "__imports__"
+_NO_CODE = Code()
+
+# A call that seeds a generator itself leaves it unchanged when it is repeated at once.
+_keys_that_draw: set[str] = set()
 
 log = logging.getLogger("procbench")
 
@@ -49,7 +57,8 @@ _stopwatch: ContextVar[Stopwatch | None] = ContextVar("stopwatch", default=None)
 
 @contextmanager
 def stopwatch() -> Iterator[Stopwatch]:
-    token = _stopwatch.set(watch := Stopwatch())
+    watch = Stopwatch()
+    token = _stopwatch.set(watch)
     try:
         yield watch
     finally:
@@ -57,6 +66,17 @@ def stopwatch() -> Iterator[Stopwatch]:
 
 
 def cache_folder() -> Path:
+    """Where costly steps are kept between runs. Deleting it is always safe.
+
+    Returns:
+        `$PROCBENCH_CACHE`, or else procbench's part of the user's cache folder. It may not exist.
+
+    Example:
+        >>> import procbench
+        >>> downloads = procbench.cache_folder() / "my-plugin"
+        >>> downloads.name
+        'my-plugin'
+    """
     return Path(os.environ.get("PROCBENCH_CACHE") or user_cache_path("procbench"))
 
 
@@ -74,10 +94,27 @@ def cached(
 ) -> Arrays:
     """Call a function that returns named arrays, or reuse what the same call returned before.
 
-    The key is the function's source and the content of its arguments: arrays, videos, generators,
-    options, dataclasses and plain values. A parameter named `report` is no part of it, so that
-    progress can be shown; it must not affect the result. A generator is left as it was. What no key
-    could cover, such as a lambda or a function as an argument, is computed every time.
+    The key is the content of the arguments, and the function's source with all of your own modules
+    that it imports. What no key could cover is computed every time: a lambda or nested function, a
+    function among the arguments, and a call that draws from a global random generator.
+
+    Args:
+        function: A function at the top of a module, which returns a dictionary of arrays.
+        *args: Its arguments: arrays, videos, generators, options, dataclasses and plain values.
+            A generator is left as it was.
+        **kwargs: The same by name. A parameter named `report` is no part of the key, so that
+            progress can be shown. It must not affect the result.
+
+    Returns:
+        The function's arrays, by name.
+
+    Example:
+        >>> import numpy as np
+        >>> import procbench
+        >>> def column_means(features):
+        ...     return {"means": features.mean(axis=0)}
+        >>> procbench.cached(column_means, np.array([[1.0, 2.0], [3.0, 6.0]]))["means"]
+        array([2., 4.])
     """
     call = inspect.signature(function).bind(*args, **kwargs)
     call.apply_defaults()
@@ -87,30 +124,59 @@ def cached(
             call.arguments[name] = copy.deepcopy(value)
     compute = partial(function, *call.args, **call.kwargs)
     keyed = {name: value for name, value in call.arguments.items() if name != "report"}
-    plain = inspect.isfunction(function) and "<" not in function.__qualname__
-    source = source_digest(function) if plain and not any(map(callable, keyed.values())) else None
-    return dict(compute()) if source is None else remember(digest(source, keyed), compute)
+    if not _is_plain_function(function) or any(map(callable, keyed.values())):
+        return dict(compute())
+    # An argument's class is code that runs too.
+    code = code_of(function, *map(type, keyed.values()))
+    if code.source is None:
+        return dict(compute())
+    return remember(digest(code.source, keyed), compute, code)
 
 
-def remember(key: str, compute: Callable[[], Mapping[str, NDArray[Any]]]) -> Arrays:
+def _is_plain_function(function: Any) -> bool:
+    return inspect.isfunction(function) and "<" not in function.__qualname__
+
+
+def remember(
+    key: str, compute: Callable[[], Mapping[str, NDArray[Any]]], code: Code = _NO_CODE
+) -> Arrays:
+    """The arrays stored under a key. They are computed if absent, or if `code`'s imports differ."""
     path = cache_folder() / "arrays" / f"{digest(_FORMAT_VERSION, library_versions(), key)}.npz"
     watch = _stopwatch.get() or Stopwatch()
     before = watch.seconds
-    if (arrays := _read(path)) is not None:
-        original = float(arrays.pop(_SECONDS))
+    entry = _read(path)
+    if entry is not None and code.still_has(entry.imports):
+        code.adopt(entry.imports)
         if key not in watch.charged:
-            watch.saved += original - (watch.seconds - before)
-    else:
+            watch.saved += entry.seconds - (watch.seconds - before)
+        watch.charged.add(key)
+        return entry.arrays
+
+    draws = DrawDetector()
+    with running(code.file):
         arrays = {name: np.asarray(array) for name, array in compute().items()}
-        _write(path, {**arrays, _SECONDS: np.array(watch.seconds - before)})
+    if draws.has_drawn():
+        _keys_that_draw.add(key)
+    if key not in _keys_that_draw:
+        _write(path, _Entry(arrays, watch.seconds - before, code.other_imports()))
     watch.charged.add(key)
     return arrays
 
 
-def _read(path: Path) -> Arrays | None:
+@dataclass(frozen=True)
+class _Entry:
+    arrays: Arrays
+    seconds: float
+    """What it took to compute."""
+    imports: dict[str, str]
+
+
+def _read(path: Path) -> _Entry | None:
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-            return {_SECONDS: archive[_SECONDS], **archive}
+            arrays = dict(archive)
+        seconds, imports = arrays.pop(_SECONDS), arrays.pop(_IMPORTS)
+        return _Entry(arrays, float(seconds), json.loads(str(imports)))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except Exception as error:  # A damaged archive fails in many ways, all with the same remedy.
@@ -118,10 +184,11 @@ def _read(path: Path) -> Arrays | None:
         return None
 
 
-def _write(path: Path, arrays: dict[str, Any]) -> None:
+def _write(path: Path, entry: _Entry) -> None:
+    notes: dict[str, Any] = {_SECONDS: entry.seconds, _IMPORTS: json.dumps(entry.imports)}
     try:
         with atomic_write(path) as file:
-            np.savez(file, allow_pickle=False, **arrays)
+            np.savez(file, allow_pickle=False, **entry.arrays, **notes)
     except OSError as error:
         _warn_unwritable(path.parent, error.strerror)
 

@@ -26,6 +26,12 @@ class Caption:
     """Whether `text` is already one "verb object" token, as in Inria's token files."""
 
 
+class _ReaderDigest(str):
+    """A digest that knows which reader it stands for."""
+
+    read: Callable[[], Floats] | None
+
+
 @dataclass(frozen=True, eq=False)
 class Video:
     """A sequence of rows, one for each feature vector. It holds no truth."""
@@ -52,7 +58,17 @@ class Video:
     thumbnail: Callable[[float], bytes] | None = None
     """Gives a small JPEG of the picture at a time in seconds, where there is a video file."""
     digest: str | None = None
-    """Stands for the features in cache keys. The harness sets it."""
+    """Stands for the features in cache keys. The harness sets it. It belongs to `read`: a copy
+    of the video with another reader has none."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.digest, _ReaderDigest):
+            if self.digest.read is not self.read:
+                object.__setattr__(self, "digest", None)
+        elif self.digest is not None:
+            digest = _ReaderDigest(self.digest)
+            digest.read = self.read
+            object.__setattr__(self, "digest", digest)
 
     @classmethod
     def from_features(cls, name: str, features: ArrayLike, **details: Any) -> Self:

@@ -2,6 +2,9 @@
 
 from functools import partial
 
+from procbench.cache.code import merged_imports
+from procbench.cache.generators import seeded_generators
+from procbench.cache.imports import running
 from procbench.cache.steps import stopwatch
 from procbench.contracts.data import Task
 from procbench.contracts.method import Method
@@ -22,14 +25,17 @@ def predict(unit: Unit, task: Task, method: Method, device: str, status: Status)
     if unit.trace:
         epochs.accept = partial(track.accept, given=given, name=name)
     reset_peak_memory()
-    with stopwatch() as watch:
-        answer = track.run(method, given, name)
+    with seeded_generators(task.name, trial.seed, trial.fold), running(unit.code.file):
+        with stopwatch() as watch:
+            answer = track.run(method, given, name)
+        seconds = watch.seconds
     measured = Measurements(
-        seconds=watch.seconds,
+        seconds=seconds,
         peak_memory_mb=peak_memory_mb(),
         device=device,
         curves=epochs.curves(lambda earlier: track.score(trial, earlier, unit.metrics).scores),
         traced=unit.trace,
+        imports=unit.info.method.imports | unit.code.other_imports(),
     )
     return finish(unit.info, task.steps, track.score(trial, answer, unit.metrics), measured)
 
@@ -47,6 +53,7 @@ def pool(unit: Unit, task: Task, folds: tuple[Finished, ...]) -> Finished:
         versions=each[0].versions,
         curves=curves if traced else only_losses(curves),
         traced=traced,
+        imports=merged_imports(fold.imports for fold in each),
     )
     return finish(unit.info, task.steps, unit.track.score(trial, answer, unit.metrics), measured)
 
@@ -81,4 +88,5 @@ def _saved_measurements(record: Record) -> Measurements:
         versions=record.versions,
         curves=record.curves if traced else only_losses(record.curves),
         traced=traced,
+        imports=record.method.imports,
     )

@@ -1,7 +1,8 @@
 """When a saved unit can stand for a planned one.
 
-A saved prediction stands while its key is the planned one. Its scores stand while the scoring code
-is also the same; otherwise they are taken again from the prediction.
+A saved prediction stands while its key is the planned one, and what the method imported as it ran
+is unchanged. Its scores stand while the scoring code is also the same; otherwise they are taken
+again from the prediction.
 """
 
 from dataclasses import replace
@@ -55,7 +56,9 @@ def _same_work(record: Record, unit: Unit) -> bool:
         return False
     if unit.trace and not has_current_trace(record):
         return False
-    return unit.device in ("auto", record.device)
+    if unit.device not in ("auto", record.device):
+        return False
+    return unit.code.still_has(record.method.imports)
 
 
 def _added_metrics(record: Record) -> list[str]:

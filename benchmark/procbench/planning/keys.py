@@ -16,6 +16,7 @@ def with_key(info: UnitInfo, input_code: str | None) -> UnitInfo:
     method, dataset = info.method, info.dataset
     key = digest(
         (method.name, _or_unique(method.source), method.params, method.needs),
+        (method.variant, method.files),
         (dataset.name, dataset.options, info.task, info.cohort[info.task]),
         (info.track, _or_unique(input_code), info.settings, info.seed, info.fold),
         library_versions(),

@@ -11,16 +11,14 @@ from procbench.contracts.data import Task
 from procbench.contracts.specs import MethodSpec
 from procbench.errors import InputError
 from procbench.planning.keys import with_key
+from procbench.planning.methods import ChosenMethod, choose_method, share_params, told_apart
 from procbench.planning.needs import NO_FEATURES, has_features, unmet_need
 from procbench.planning.request import Request
 from procbench.planning.resolve import (
     ChosenData,
-    ChosenMethod,
     choose_data,
-    choose_method,
     choose_metrics,
     refuse_foreign_metrics,
-    share_params,
 )
 from procbench.planning.unit import Unit
 from procbench.registry.plugins import available, uncontested
@@ -132,7 +130,7 @@ class _Planner:
                 methods += self._every_method(request)
             else:
                 methods.append(choose_method(method))
-        return methods
+        return told_apart(methods)
 
     def _every_method(self, request: Request) -> list[ChosenMethod]:
         methods = []
@@ -159,7 +157,8 @@ class _Planner:
         }
         extras = choose_metrics(request.metrics)
         metrics = tuple(spec.name for spec in extras if spec.track == track.name)
-        method_info, input_code = chosen.describe(method), track.input_code
+        method_info = chosen.describe(method, in_this_process=data.address is None)
+        input_code = track.input_code
         for settings in track.settings(request):
             units = []
             for seed, task in product(range(request.seeds), runnable):
@@ -184,6 +183,7 @@ class _Planner:
                     folds=tuple(with_key(fold, input_code) for fold in folds),
                     method=chosen.address or method,
                     params=params,
+                    code=chosen.code,
                     data=data.address or task,
                     device=self.device,
                     metrics=metrics,

@@ -90,7 +90,8 @@ def _listed(values: Any) -> tuple[Any, ...]:
         values = [values]
     unique: list[Any] = []
     for value in values:
-        if value not in unique:
+        # Comparing two methods would compare their private state, which may be arrays.
+        if isinstance(value, Method) or value not in unique:
             unique.append(value)
     return tuple(unique)
 

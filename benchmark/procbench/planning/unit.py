@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from procbench.cache.code import Code
 from procbench.cache.steps import library_versions
 from procbench.contracts.data import Task
 from procbench.contracts.method import Method
@@ -58,6 +59,8 @@ class Unit:
     info: UnitInfo
     method: str | Method
     params: dict[str, Any] = field(default_factory=dict)
+    code: Code = field(default_factory=Code)
+    """The method's files, on the machine that holds this unit."""
     data: DataAddress | Task
     device: str = "auto"
     metrics: tuple[str, ...] = ()
@@ -98,6 +101,8 @@ class Measurements:
     versions: dict[str, str] = field(default_factory=library_versions)
     curves: Curves = field(default_factory=dict)
     traced: bool = False
+    imports: dict[str, str] = field(default_factory=dict)
+    """What the method imported besides the files of its `source`."""
 
 
 def finish(
@@ -109,6 +114,7 @@ def finish(
 ) -> Finished:
     """Build the record of a finished unit. `steps` are the names of the task's true steps."""
     track = TRACKS[info.track]
+    info = replace(info, method=info.method.model_copy(update={"imports": measured.imports}))
     known = vars(replace(info, key=info.key + TRACED) if measured.traced else info)
     record = Record(
         **known,

@@ -46,7 +46,13 @@ class MethodInfo(_Stored):
     params: dict[str, Any] = Field(default_factory=dict)
     """Those that differ from the defaults."""
     source: str | None = None
-    """A hash of its code."""
+    """A hash of its code: its own file, and the user's modules that import statements reach."""
+    imports: dict[str, str] = Field(default_factory=dict)
+    """What else it imported as it ran: a hash for each file, and a version for each library."""
+    files: str | None = None
+    """A hash of the files and folders that its parameters name."""
+    variant: str | None = None
+    """Tells apart objects of one name and parameters, by their class or their private state."""
     told: tuple[str, ...] = ()
     """What it was given that comes from labels, such as "K"."""
     needs: tuple[str, ...] = ()

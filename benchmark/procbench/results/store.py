@@ -31,9 +31,11 @@ def method_folder(folder: Path, record: Record | UnitInfo) -> Path:
 
 def record_path(folder: Path, record: Record | UnitInfo) -> Path:
     """The same on every machine, and different for other settings or data, so folders merge."""
+    method = record.method
+    full_name = method.name if method.variant is None else (method.name, method.variant)
     variant = digest(
         (record.dataset.name, record.dataset.options, record.cohort[record.task]),
-        (record.method.name, record.method.params, record.settings),
+        (full_name, method.params, record.settings),
     )
     folder = method_folder(folder, record)
     name = f"{safe_name(record.task)}.{variant[:10]}.seed{record.seed}"

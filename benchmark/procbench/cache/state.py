@@ -1,0 +1,123 @@
+"""Hashes of what objects and classes hold in memory, which no source file shows."""
+
+import hashlib
+import io
+import pickle
+import sys
+from dataclasses import dataclass
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from pydantic import BaseModel
+
+from procbench.cache.imports import module_file, origin
+
+_DECORATED = (staticmethod, classmethod)
+_CONSTANTS = (bool, int, float, str, type(None))
+
+
+@dataclass(frozen=True)
+class State:
+    digest: str | None
+    """None if some part can't be hashed, such as an open file."""
+    definitions: tuple[Any, ...]
+    """The user's own classes and functions in it."""
+
+
+def state_of(value: Any) -> State:
+    """Equal digests mean equal state. The reverse usually holds, and only reuse depends on it."""
+    stream = io.BytesIO()
+    pickler = _StatePickler(stream)
+    try:
+        pickler.dump(value)
+    except Exception:  # An object can refuse to be pickled with any error.
+        return State(None, tuple(pickler.definitions))
+    return State(hashlib.sha256(stream.getbuffer()).hexdigest()[:16], tuple(pickler.definitions))
+
+
+def has_own_name(definition: Any) -> bool:
+    """Whether its name leads to it. That of a class made by a function doesn't."""
+    found: Any = sys.modules.get(definition.__module__)
+    for name in definition.__qualname__.split("."):
+        found = getattr(found, name, None)
+    return found is definition
+
+
+class _StatePickler(pickle.Pickler):
+    """Writes the user's classes and functions by content, not by name. Nothing is read back."""
+
+    def __init__(self, stream: io.BytesIO) -> None:
+        super().__init__(stream, protocol=5)
+        self.definitions: list[Any] = []
+
+    def persistent_id(self, value: Any) -> Any:
+        """Stands in for values whose pickles differ from one process to the next."""
+        if isinstance(value, set | frozenset) and all(isinstance(item, str) for item in value):
+            return sorted(value)
+        if "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor):
+            return value.detach().cpu().numpy()
+        return None
+
+    def reducer_override(self, value: Any) -> Any:
+        content: object
+        if isinstance(value, ModuleType):
+            content = value.__name__
+        elif isinstance(value, CodeType):
+            content = value.co_code, value.co_consts, value.co_names
+        elif isinstance(value, _DECORATED):
+            content = value.__func__
+        elif isinstance(value, property):
+            content = value.fget
+        elif isinstance(value, FunctionType) and _is_users(value):
+            self.definitions.append(value)
+            content = _function_content(value)
+        elif isinstance(value, type) and _is_users(value):
+            self.definitions.append(value)
+            content = _class_content(value)
+        else:
+            return NotImplemented
+        # As an object's state, which may refer back to the object.
+        return object, (), (content,)
+
+
+def _is_users(definition: Any) -> bool:
+    if definition.__module__ == "builtins":
+        return False
+    if definition.__module__ == "__main__" or not has_own_name(definition):
+        return True
+    file = module_file(sys.modules[definition.__module__])
+    return file is not None and origin(file) == "own"
+
+
+def _function_content(function: FunctionType) -> object:
+    closure = [cell.cell_contents for cell in function.__closure__ or ()]
+    # A script may set a module's constant, or replace one of its functions, between two runs.
+    used = {
+        name: function.__globals__[name]
+        for name in _names_used(function.__code__)
+        if isinstance(function.__globals__.get(name, ...), (*_CONSTANTS, FunctionType))
+    }
+    return function.__code__, function.__defaults__, function.__kwdefaults__, closure, used
+
+
+def _names_used(code: CodeType) -> list[str]:
+    inner = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    return [*code.co_names, *(name for part in inner for name in _names_used(part))]
+
+
+def _class_content(kind: type) -> object:
+    attributes = {
+        name: value for name, value in vars(kind).items() if not _is_bookkeeping(name, value)
+    }
+    if issubclass(kind, BaseModel):
+        fields = kind.model_fields | kind.__private_attributes__
+        for name, field in fields.items():
+            attributes[name] = field.default, field.default_factory
+    return kind.__qualname__, kind.__bases__, attributes
+
+
+def _is_bookkeeping(name: str, value: Any) -> bool:
+    """Whether Python or pydantic put it in the class."""
+    if name.startswith("__"):
+        return not (isinstance(value, FunctionType) and has_own_name(value)) and name != "__call__"
+    return name in ("_abc_impl", "model_config", "model_fields", "model_computed_fields")

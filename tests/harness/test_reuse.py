@@ -1,0 +1,451 @@
+"""A result stands only while the code that ran, and the files that it named, are unchanged."""
+
+import importlib
+import os
+import py_compile
+import random
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from textwrap import dedent, indent
+
+import numpy as np
+import pytest
+from pydantic import BaseModel, PrivateAttr
+
+import procbench
+from tests.harness.helpers import dataset_of, install, task_of
+
+# ruff: noqa: NPY002
+
+ROWS = "AAABBB/AABBBB"
+
+
+@pytest.fixture(autouse=True)
+def clean_process(tmp_path, monkeypatch):
+    """Leave no test's folders or modules for the next."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    yield
+    for name, module in list(sys.modules.items()):
+        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(tmp_path)):
+            del sys.modules[name]
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(dedent(text))
+    importlib.invalidate_caches()
+    return path
+
+
+def method_file(path, top="", body="cluster = helper.CLUSTER", base="procbench.DiscoveryMethod"):
+    """A method `Mine`, which gives every row the cluster that `body` sets."""
+    write(
+        path,
+        "import importlib.util, pathlib, sys, procbench\n"
+        f"LIB = pathlib.Path(__file__).parents[1] / 'lib'\n{dedent(top)}\n"
+        f"class Mine({base}):\n"
+        "    def discover(self, task):\n"
+        f"{indent(dedent(body), ' ' * 8)}\n"
+        "        return procbench.Discovery([[cluster] * v.rows for v in task.videos])\n",
+    )
+    return f"{path}:Mine"
+
+
+def constant(task, cluster):
+    return procbench.Discovery([[cluster] * video.rows for video in task.videos])
+
+
+def clusters(outcome):
+    """The one cluster that each row of results gave."""
+    assert not outcome.failed
+    return [result.records[-1].videos[0].overlaps[0][0] for result in outcome.results]
+
+
+@pytest.fixture
+def in_worker(folder, tmp_path):
+    """Runs on two tasks in a child process. Gives each method's cluster, and the units run."""
+
+    def run(method, **more):
+        outcome = procbench.run(method, "folder", data=folder, out=tmp_path / "out", **more)
+        return clusters(outcome), outcome.ran
+
+    run("uniform")  # So that the baselines aren't counted later.
+    return run
+
+
+@pytest.fixture
+def here(tmp_path):
+    """The same on one task, in this process."""
+
+    def run(method, **more):
+        outcome = procbench.run(method, dataset_of(ROWS), out=tmp_path / "out", **more)
+        return clusters(outcome), outcome.ran
+
+    run("uniform")
+    return run
+
+
+def saved(tmp_path):
+    return [r for r in procbench.read_records(tmp_path / "out") if not r.method.baseline]
+
+
+INSERT = "sys.path.insert(0, str(LIB))\n"
+BY_LOCATION = """
+spec = importlib.util.spec_from_file_location("helper", LIB / "helper.py")
+helper = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(helper)
+"""
+IMPORTS = {
+    "from the path": (True, "import helper\n"),
+    "through importlib": (True, "helper = importlib.import_module('HELPER'.lower())\n"),
+    "after an insert": (False, INSERT + "import helper\n"),
+    "by its location": (False, BY_LOCATION),
+}
+
+
+@pytest.mark.parametrize("lazily", [False, True], ids=["at the top", "in the method"])
+@pytest.mark.parametrize("how", IMPORTS)
+def test_an_edit_to_a_helper_in_another_folder_runs_again(in_worker, tmp_path, how, lazily):
+    on_path, statement = IMPORTS[how]
+    helper = write(tmp_path / "lib/helper.py", "CLUSTER = 0")
+    if on_path:
+        sys.path.append(str(helper.parent))
+    top, body = ("", statement) if lazily else (statement, "")
+    method = method_file(tmp_path / "code/mine.py", top, body + "cluster = helper.CLUSTER")
+    assert [in_worker(method), in_worker(method)] == [([0], 2), ([0], 0)]
+
+    # Of the same size and within the same second, which Python's bytecode cache overlooks.
+    second = helper.stat().st_mtime_ns // 10**9 * 10**9
+    py_compile.compile(helper)
+    os.utime(importlib.util.cache_from_source(helper), ns=(second, second))
+    write(helper, "CLUSTER = 1")
+    os.utime(helper, ns=(second + 1000, second + 1000))
+    assert [in_worker(method), in_worker(method)] == [([1], 2), ([1], 0)]
+    assert not any(str(tmp_path) in record.model_dump_json() for record in saved(tmp_path))
+
+
+def test_a_helper_that_is_gone_runs_again(in_worker, tmp_path):
+    helper = write(tmp_path / "lib/helper.py", "CLUSTER = 1")
+    body = f"cluster = 0\nif LIB.exists():\n{indent(BY_LOCATION, '    ')}    cluster = 1"
+    method = method_file(tmp_path / "code/mine.py", body=body)
+    in_worker(method)
+    helper.parent.rename(tmp_path / "moved")
+    assert in_worker(method) == ([0], 2)
+
+
+def test_an_edit_outdates_the_methods_that_share_a_helper_and_no_other(in_worker, tmp_path):
+    sys.path.append(str(tmp_path / "lib"))
+    methods = []
+    for name, helper in (("a", "common"), ("b", "common"), ("c", "other")):
+        write(tmp_path / f"lib/{helper}.py", "CLUSTER = 0")
+        body = f"name = {helper!r}\ncluster = importlib.import_module(name).CLUSTER"
+        methods.append(method_file(tmp_path / f"code/{name}.py", body=body))
+    in_worker(methods)
+    write(tmp_path / "lib/common.py", "CLUSTER = 1")
+    assert in_worker(methods) == ([1, 1, 0], 4)
+
+
+@pytest.mark.parametrize("lazily", [False, True], ids=["at the top", "in the method"])
+def test_helpers_of_one_name_in_two_folders_are_not_confused(in_worker, tmp_path, lazily):
+    statement = INSERT + "import helper\n"
+    top, body = ("", statement) if lazily else (statement, "")
+    methods = []
+    for cluster, name in enumerate("ab"):
+        write(tmp_path / name / "lib/helper.py", f"CLUSTER = {cluster}")
+        file = tmp_path / name / f"code/{name}.py"
+        methods.append(method_file(file, top, body + "cluster = helper.CLUSTER"))
+    assert [in_worker(methods), in_worker(methods)] == [([0, 1], 4), ([0, 1], 0)]
+
+
+def test_an_edit_to_a_base_class_in_another_folder_runs_again(here, tmp_path):
+    sys.path.append(str(tmp_path / "lib"))
+    base = "import procbench\nclass Base(procbench.DiscoveryMethod):\n    cluster: int = {}"
+    method = method_file(
+        tmp_path / "code/mine.py", "from base import Base", "cluster = self.cluster", "Base"
+    )
+    outcomes = []
+    for cluster in (0, 0, 1):
+        write(tmp_path / "lib/base.py", base.format(cluster))
+        outcomes.append(here(method))
+    assert outcomes == [([0], 1), ([0], 0), ([1], 1)]
+
+
+def test_an_edit_to_a_plugins_helper_runs_again(command, folder, tmp_path):
+    method_file(tmp_path / "site/idea/method.py", "import helper")
+    write(tmp_path / "site/idea/__init__.py", "")
+    hook = """
+        import procbench
+        @procbench.hookimpl
+        def procbench_methods():
+            return [procbench.MethodSpec(name="idea", target="idea.method:Mine")]
+        """
+    environment = install(tmp_path / "site", "hooks", dedent(hook))
+    environment["PYTHONPATH"] += os.pathsep + str(tmp_path / "lib")
+    words = ["run", "--method", "idea", "--dataset", "folder", "--data", folder, "--out", "out"]
+    for cluster in (0, 1):
+        write(tmp_path / "lib/helper.py", f"CLUSTER = {cluster}")
+        subprocess.run([*command, *words], cwd=tmp_path, env=environment, check=True)
+        assert {record.videos[0].overlaps[0][0] for record in saved(tmp_path)} == {cluster}
+
+
+def test_an_upgraded_library_runs_again(here, tmp_path):
+    site = tmp_path / "site-packages"
+    sys.path.append(str(site))
+    write(site / "extra.py", "")
+    method = method_file(tmp_path / "code/mine.py", "import extra", "cluster = 0")
+    ran = []
+    for version in (1, 1, 2):
+        write(site / "extra-0.dist-info/METADATA", f"Name: extra\nVersion: {version}")
+        ran.append(here(method)[1])
+    assert ran == [1, 0, 1]
+
+
+def test_code_that_was_edited_after_its_import_is_not_taken_for_the_new(here, tmp_path):
+    sys.path.append(str(tmp_path / "code"))
+    method_file(tmp_path / "code/notes.py", body="cluster = 0")
+    module = importlib.import_module("notes")
+    method_file(tmp_path / "code/notes.py", body="cluster = 1")
+    assert here(module.Mine()) == ([0], 1)
+    assert here(importlib.reload(module).Mine()) == ([1], 1)
+    assert here(module.Mine()) == ([1], 0)
+
+
+def test_built_in_methods_depend_neither_on_each_other_nor_on_the_harness():
+    from procbench.planning.methods import choose_method
+
+    files = {name: choose_method(name).code.files for name in ("uniform", "keystep", "jointseqfl")}
+    harness = Path(procbench.__file__).parent
+    assert not any(file.is_relative_to(harness) for own in files.values() for file in own)
+    for name in ("keystep", "jointseqfl"):
+        users = {user for user, own in files.items() if any(name in file.parts for file in own)}
+        assert users == {name}
+
+
+class Inner(BaseModel):
+    paths: list[Path] = []
+
+
+class Checkpointed(procbench.DiscoveryMethod):
+    folder: Path | None = None
+    inner: Inner = Inner()
+
+    def discover(self, task):
+        return constant(task, 0)
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_a_change_in_a_folder_that_a_parameter_names_runs_again(here, tmp_path, nested):
+    model = tmp_path / "model"
+    params = {"inner": {"paths": [model]}} if nested else {"folder": model}
+    weights = write(model / "deep/weights", "old")
+    assert [here(Checkpointed, params=params)[1] for _ in range(2)] == [1, 0]
+    (before,) = saved(tmp_path)
+    write(weights, "new")
+    assert here(Checkpointed, params=params)[1] == 1
+    weights.rename(model / "weights")
+    assert here(Checkpointed, params=params)[1] == 1
+    (after,) = saved(tmp_path)
+    assert after.method.source == before.method.source
+    assert after.method.files != before.method.files
+
+
+def test_a_large_file_is_read_again_only_after_a_change(here, tmp_path, monkeypatch):
+    weights = write(tmp_path / "model/weights", "0" * 2_000_000)
+    opened, original = [], Path.open
+    params = {"folder": weights.parent}
+    here(Checkpointed, params=params)
+
+    def note_open(path, *args, **kwargs):
+        opened.append(path)
+        return original(path, *args, **kwargs)
+
+    monkeypatch.setattr(Path, "open", note_open)
+    assert here(Checkpointed, params=params)[1] == 0
+    assert weights not in opened
+    write(weights, "1" * 2_000_000)
+    assert here(Checkpointed, params=params)[1] == 1
+
+
+def test_a_method_may_write_to_a_folder_that_it_names(in_worker, tmp_path):
+    top = "class Logging(procbench.DiscoveryMethod):\n    logs: pathlib.Path"
+    body = "cluster = 0\n(self.logs / task.name).write_text('done')"
+    write(tmp_path / "logs/earlier", "")
+    methods = [method_file(tmp_path / f"code/{name}.py", top, body, "Logging") for name in "ab"]
+    assert in_worker(methods, params={"logs": tmp_path / "logs"}) == ([0, 0], 4)
+
+
+def by_closure(cluster):
+    class Made(procbench.DiscoveryMethod):
+        def discover(self, task):
+            return constant(task, cluster)
+
+    return Made
+
+
+def by_default(value):
+    class Made(procbench.DiscoveryMethod):
+        cluster: int = value
+
+        def discover(self, task):
+            return constant(task, self.cluster)
+
+    return Made
+
+
+def by_type(cluster):
+    functions = [lambda self, task: constant(task, 0), lambda self, task: constant(task, 1)]
+    return type("Made", (procbench.DiscoveryMethod,), {"discover": functions[cluster]})
+
+
+class Stateful(procbench.DiscoveryMethod):
+    shift: int = 0
+    _weights = PrivateAttr(default_factory=lambda: np.zeros(2, dtype=int))
+    _shift = PrivateAttr()
+
+    def model_post_init(self, context):
+        self._shift = self.shift
+
+    def discover(self, task):
+        return constant(task, int(self._weights[0]) + self._shift)
+
+
+def by_private_state(cluster):
+    method = Stateful()
+    method._weights = np.full(2, cluster)
+    return method
+
+
+@pytest.mark.parametrize("make", [by_closure, by_default, by_type, by_private_state])
+def test_methods_of_one_name_keep_separate_results(here, tmp_path, make):
+    assert [here(make(0)), here(make(1))] == [([0], 1), ([1], 1)]
+    assert here([make(0), make(1)]) == ([0, 1], 0)
+    assert len(saved(tmp_path)) == 2
+
+
+def test_classes_of_one_name_from_two_modules_keep_separate_results(here, tmp_path):
+    sys.path.append(str(tmp_path / "code"))
+    for cluster, name in enumerate(("first", "second")):
+        method_file(tmp_path / f"code/{name}.py", body=f"cluster = {cluster}")
+    assert here([importlib.import_module(name).Mine for name in ("first", "second")])[0] == [0, 1]
+    assert len(saved(tmp_path)) == 2
+
+
+def test_a_file_that_uses_another_modules_factory_is_part_of_the_method(here, tmp_path):
+    source = "from tests.harness.test_reuse import by_closure\nA, B = map(by_closure, {})"
+    methods = [f"{tmp_path}/made.py:{name}" for name in "AB"]
+    for order in ([0, 1], [1, 0]):
+        write(tmp_path / "made.py", source.format(order))
+        assert here(methods) == (order, 2)
+
+
+LEVEL = 0
+
+
+class Plain(procbench.DiscoveryMethod):
+    def discover(self, task):
+        return constant(task, LEVEL)
+
+
+def test_a_class_or_constant_that_is_patched_runs_again(here, monkeypatch):
+    assert [here(Plain), here(Plain)] == [([0], 1), ([0], 0)]
+    monkeypatch.setitem(globals(), "LEVEL", 1)
+    assert here(Plain) == ([1], 1)
+    monkeypatch.setattr(Plain, "discover", lambda self, task: constant(task, 0))
+    assert here(Plain) == ([0], 1)
+
+
+def test_parameters_change_a_copy_that_keeps_the_private_state(here):
+    method = by_private_state(1)
+    assert here(method, params={"shift": 1}, steps=3)[0] == [2]
+    assert (method.shift, method._shift) == (0, 0)
+    assert procbench.discover(method, task_of(ROWS), 2).labels[0][0] == 1
+
+
+def test_state_that_cannot_be_hashed_is_never_reused(here):
+    method = Stateful()
+    method._weights = [1, threading.Lock()]
+    assert [here(method), here(method)] == [([1], 1), ([1], 1)]
+
+
+DRAWS = {
+    "numpy": "import numpy; draw = numpy.random.random()",
+    "random": "import random; draw = random.random()",
+    "torch": "import torch; draw = torch.rand(1).item()",
+}
+
+
+def drawing_method(tmp_path, statements):
+    """It reports each draw as a loss."""
+    lines = [
+        f"{statement}; task.report(procbench.Epoch('draws', {number}, 3, draw))"
+        for number, statement in enumerate(statements)
+    ]
+    return method_file(tmp_path / "code/mine.py", body="\n".join([*lines, "cluster = 0"]))
+
+
+def draws_of(outcome):
+    assert not outcome.failed
+    records = outcome.results[0].records
+    return {(r.task, r.seed): [draw for _, draw in r.curves["draws/loss"]] for r in records}
+
+
+def test_global_generators_are_seeded_for_each_unit(folder, tmp_path):
+    import torch
+
+    method = drawing_method(tmp_path, DRAWS.values())
+    # The worker first imports torch inside the method.
+    in_worker = draws_of(procbench.run(method, "folder", data=folder, seeds=2))
+    assert len({draw for draws in in_worker.values() for draw in draws}) == 12
+
+    def callers_draws():
+        return np.random.random(), random.random(), torch.rand(1).item()
+
+    def seed_caller():
+        np.random.seed(1), random.seed(1), torch.manual_seed(1)
+
+    seed_caller()
+    dataset = procbench.load_dataset("folder", folder)
+    assert draws_of(procbench.run(method, dataset, seeds=2)) == in_worker
+    after_run = callers_draws()
+    seed_caller()
+    assert callers_draws() == after_run
+
+
+def test_seeding_does_not_import_torch(in_worker, tmp_path):
+    method = method_file(tmp_path / "code/mine.py", body="cluster = int('torch' in sys.modules)")
+    assert in_worker(method)[0] == [0]
+
+
+class Noise(procbench.DiscoveryMethod):
+    def discover(self, task):
+        return procbench.Discovery(
+            [np.random.randint(task.steps, size=v.rows) for v in task.videos]
+        )
+
+
+def test_discover_draws_as_a_run_does(tmp_path):
+    dataset = dataset_of("AB" * 20)
+    (record,) = procbench.run(Noise, dataset, out=tmp_path).results[0].records
+    found = procbench.discover(Noise(), dataset.tasks[0], 2)
+    assert np.array_equal(found.labels, procbench.read_prediction(tmp_path, record).labels)
+
+
+def test_the_plugin_check_seeds_them_too(cli, tmp_path):
+    body = "import numpy\nreturn procbench.Discovery(\n"
+    body += "    [numpy.random.randint(task.steps, size=v.rows) for v in task.videos])"
+    assert cli("plugin", "check", method_file(tmp_path / "mine.py", body=body)).returncode == 0
+
+
+@pytest.mark.parametrize("start", ["spawn", "forkserver"])
+def test_a_one_file_method_can_start_a_pool(in_worker, tmp_path, start):
+    body = f"""
+        import concurrent.futures, multiprocessing
+        context = multiprocessing.get_context({start!r})
+        with concurrent.futures.ProcessPoolExecutor(1, context) as pool:
+            cluster = pool.submit(one).result()
+        """
+    method = method_file(tmp_path / "code/my-method.v2.py", "def one(): return 1", body)
+    assert in_worker(method, tasks="tea")[0] == [1]
