@@ -29,6 +29,10 @@ def missing(entry):
     return lacks
 
 
+def test_every_public_name_has_its_arguments_result_and_example():
+    assert {entry.name: missing(entry) for entry in ENTRIES if missing(entry)} == {}
+
+
 def test_a_bare_docstring_is_found_lacking():
     code = 'def f(a) -> int:\n    """Do it.\n\n    Args:\n        b: Renamed.\n    """'
     with griffe.temporary_visited_module(code, docstring_parser="google") as module:
@@ -46,3 +50,7 @@ def test_the_example_gives_what_it_shows(entry, tmp_path, monkeypatch):
     report = []
     runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS)
     assert runner.run(examples, out=report.append).failed == 0, "".join(report)
+
+
+def test_the_page_is_current():
+    assert reference.PAGE.read_text(encoding="utf-8") == reference.page(), "Run `make api`."
