@@ -5,6 +5,9 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from procbench import format_value
+
+SHORT_HASH_DIGITS = 6
 _MOST_NAMES = 3
 
 
@@ -27,19 +30,11 @@ def canonical_json(value: Any) -> str:
     return json.dumps(value, sort_keys=True, ensure_ascii=False)
 
 
-def format_value(value: Any) -> str:
-    if value is None or value == []:
-        return "none"
-    if isinstance(value, list):
-        return ",".join(map(format_value, value))
-    return value if isinstance(value, str) else canonical_json(value)
-
-
 def format_pairs(values: Mapping[str, Any]) -> list[str]:
     """Parameters or options, as they are typed after -p or -o."""
     return [f"{name}={format_value(values[name])}" for name in sorted(values)]
 
 
 def short_hash(value: Any) -> str:
-    """Six hex digits that tell two titles or names apart."""
-    return hashlib.sha256(canonical_json(value).encode()).hexdigest()[:6]
+    """A few hex digits that tell two titles or names apart."""
+    return hashlib.sha256(canonical_json(value).encode()).hexdigest()[:SHORT_HASH_DIGITS]

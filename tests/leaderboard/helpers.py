@@ -5,11 +5,10 @@ import io
 
 import numpy as np
 
-from procbench import Record, metrics
+from procbench import TRACKS, Record, metrics
 from procbench.results.record import DatasetInfo, Fingerprint, MethodInfo, Settings, VideoScore
 from procbench.results.store import write_record
 from procbench_leaderboard.board.files import build_board
-from procbench_leaderboard.ranking.tracks import TRACKS
 
 TASKS = ("salad", "tea")
 
@@ -43,41 +42,47 @@ def record(
     **fields,
 ):
     """A method that gets about `skill` of the rows right. With `seen`, it is a completion one."""
-    settings = {"normalize": "center", **dict(settings)}
-    rng = np.random.default_rng([seed, *f"{name} {task}".encode()])
+    settings = Settings(**{"normalize": "center", **dict(settings)})
+    track = "discovery" if settings.seen is None else "completion"
+    cohort = {}
+    for each in tasks:
+        cohort[each] = Fingerprint(
+            labels=labels + each, features=features + each if features else None
+        )
+    values = {
+        "track": track,
+        "method": MethodInfo(name=name, **{"source": "code", "told": ("K",), **dict(method)}),
+        "dataset": DatasetInfo(
+            **{"name": "kitchen", "features": "cnn", "tasks": len(TASKS), **dict(dataset)}
+        ),
+        "settings": settings,
+        "task": task,
+        "seed": seed,
+        "seconds": 1.5,
+        "cohort": cohort,
+        "command": f"procbench run --method {name} --task {','.join(tasks)}",
+    }
+    if "error" not in fields:
+        rng = np.random.default_rng([seed, *f"{name} {task}".encode()])
+        values |= _finished_fields(track, skill, people, rng)
+    return Record(**(values | fields))
+
+
+def _finished_fields(track, skill, people, rng):
     shares = (1 - skill) / 4 + skill * np.eye(4)
     counts = rng.poisson(200 * shares, (people, 4, 4))
     videos = discovery_videos(counts, [f"person-{index}" for index in range(people)])
-    scores = {it: metrics.from_overlaps(it, counts)[0] for it in TRACKS["discovery"].rankable}
-    if "seen" in settings:
-        each = np.clip(rng.normal(skill, 0.05, people), 0, 1)
+    scores = {name: metrics.from_overlaps(name, counts)[0] for name in TRACKS["discovery"].rankable}
+    if track == "completion":
+        completion = TRACKS["completion"]
+        by_video = np.clip(rng.normal(skill, 0.05, people), 0, 1)
         videos = tuple(
-            video.model_copy(update={"scores": dict.fromkeys(TRACKS["completion"].rankable, value)})
-            for video, value in zip(videos, each.tolist(), strict=True)
+            video.model_copy(update={"scores": dict.fromkeys(completion.rankable, score)})
+            for video, score in zip(videos, by_video.tolist(), strict=True)
         )
-        linked = {f"linked_{it}": scores[it] for it in TRACKS["discovery"].headline}
-        scores = dict.fromkeys(TRACKS["completion"].rankable, each.mean()) | linked
-    finished = {"scores": scores, "videos": videos, "clusters": 3, "steps": ("cut", "mix", "pour")}
-    return Record(
-        **{
-            "track": "completion" if "seen" in settings else "discovery",
-            "method": MethodInfo(name=name, **{"source": "code", "told": ("K",), **dict(method)}),
-            "dataset": DatasetInfo(
-                **{"name": "kitchen", "features": "cnn", "tasks": len(TASKS), **dict(dataset)}
-            ),
-            "settings": Settings(**settings),
-            "task": task,
-            "seed": seed,
-            "seconds": 1.5,
-            "cohort": {
-                it: Fingerprint(labels=labels + it, features=features and features + it)
-                for it in tasks
-            },
-            "command": f"procbench run --method {name} --task {','.join(tasks)}",
-            **({} if "error" in fields else finished),
-            **fields,
-        }
-    )
+        linked = {own_name: scores[name] for name, own_name in completion.comparable.items()}
+        scores = dict.fromkeys(completion.rankable, by_video.mean()) | linked
+    return {"scores": scores, "videos": videos, "clusters": 3, "steps": ("cut", "mix", "pour")}
 
 
 def run(name="alpha", skill=0.5, *, tasks=TASKS, seeds=1, **details):

@@ -1,4 +1,4 @@
-"""How often the board's intervals hold the true mean, and how often it parts two equal methods.
+"""How often intervals hold the true mean, and how often two equal methods are called different.
 
 `python -m tests.leaderboard.simulation [TRIALS]` prints the table in docs/leaderboard.md.
 
@@ -67,25 +67,27 @@ def _finished(skills, people, metric, rng):
     return {"videos": discovery_videos(counts, people), "scores": {metric: score}}
 
 
-def _trial(scenario, metric, blank, rng):
-    crowd = 1 + max(map(max, scenario.videos))
-    names = [f"person-{number}" for number in rng.choice(10**6, crowd, replace=False)]
-    ease = scenario.skill + rng.normal(0, 0.5, crowd)
+def _trial(scenario, metric, base_record, rng):
+    headcount = 1 + max(map(max, scenario.videos))
+    names = [f"person-{number}" for number in rng.choice(10**6, headcount, replace=False)]
+    ease = scenario.skill + rng.normal(0, 0.5, headcount)
     for method in ("one", "other"):
-        suited = ease + rng.normal(0, scenario.suitability, crowd)
-        info = blank.method.model_copy(update={"name": method})
-        for task, people in zip(blank.cohort, scenario.videos, strict=True):
+        suited = ease + rng.normal(0, scenario.suitability, headcount)
+        info = base_record.method.model_copy(update={"name": method})
+        for task, people in zip(base_record.cohort, scenario.videos, strict=True):
             for seed in range(scenario.seeds):
                 luck = rng.normal(0, scenario.seed_luck) + rng.normal(0, 0.4, len(people))
                 skills = expit(suited[list(people)] + luck)
                 fields = _finished(skills, [names[person] for person in people], metric, rng)
-                yield blank.model_copy(update={"method": info, "task": task, "seed": seed} | fields)
+                yield base_record.model_copy(
+                    update={"method": info, "task": task, "seed": seed} | fields
+                )
 
 
 def simulate(scenario, metric, trials):
     """The share of intervals that cover, and of trials that call the two methods different."""
     rng = np.random.default_rng(0)
-    blank = record(
+    base_record = record(
         tasks=[f"task-{index}" for index in range(len(scenario.videos))],
         settings={"seen": "2"} if metric == "completion_f1" else {},
         seeds=scenario.seeds,
@@ -94,7 +96,7 @@ def simulate(scenario, metric, trials):
     )
     standings = []
     for _ in range(trials):
-        (section,) = make_sections(_trial(scenario, metric, blank, rng))
+        (section,) = make_sections(_trial(scenario, metric, base_record, rng))
         standings += rank_table(section.tables[0], metric).standings
     truth = np.mean([standing.score for standing in standings])
     covered = [low <= truth <= high for low, high in (it.interval for it in standings)]
@@ -106,7 +108,10 @@ def main(trials=500):
     print("| Design |", " | ".join(f"`{name}`" for name in names), "|\n|---|--:|--:|")
     for scenario in SCENARIOS:
         rates = (simulate(scenario, name, trials) for name in names)
-        cells = (f"{100 * covered:.1f} / {100 * parted:.1f}" for covered, parted in rates)
+        cells = (
+            f"{100 * covered:.1f} / {100 * called_different:.1f}"
+            for covered, called_different in rates
+        )
         print(f"| {scenario.name} |", " | ".join(cells), "|", flush=True)
 
 

@@ -1,8 +1,4 @@
-"""Lists methods of different tracks under the same metrics.
-
-A track that predicts no clusters can link its answers across videos into clusters. Its records
-then hold each metric of those clusters as "linked_METRIC".
-"""
+"""Lists the methods of different tracks under the metrics that compare across tracks."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -29,39 +25,38 @@ def both_tracks_grids(rankings: Sequence[Ranking]) -> Iterator[Grid]:
 
     all_folds = [ranking for ranking in rankings if ranking.table.example.settings.folds is None]
     for first, *others in group_by(all_folds, k_and_normalize).values():
-        if first.table.track.predicts_clusters:
-            grid = _grid(first, [other.table for other in others])
-            if grid is not None:
-                yield grid
+        other_tracks = [other.table for other in others if other.table.track != first.table.track]
+        grid = _grid(first, other_tracks)
+        if grid is not None:
+            yield grid
 
 
-def _grid(clustering: Ranking, others: Sequence[Table]) -> Grid | None:
-    """None if no row of the other tables was linked."""
-    table = clustering.table
+def _grid(first: Ranking, others: Sequence[Table]) -> Grid | None:
+    """None if no row of the other tables has such a metric."""
+    table = first.table
     # The ranking metric comes first, if it is among them.
-    metrics = sorted(table.track.headline, key=lambda metric: metric != clustering.metric)
-    linked_metrics = [f"linked_{metric}" for metric in metrics]
+    metrics = sorted(table.track.comparable, key=lambda metric: metric != first.metric)
 
-    linked = []
+    other_rows = []
     for other in others:
-        track = f"{other.track.name}, {other.swept_value}"
+        track = f"{other.track.name}, {other.varied_setting}"
         for row in other.rows:
-            if row.metrics.intersection(linked_metrics):
-                linked.append(_cells(row, linked_metrics, track))
-    if not linked:
+            if row.metrics.intersection(other.track.comparable.values()):
+                other_rows.append(_cells(row, other, metrics, track))
+    if not other_rows:
         return None
 
-    direct = [_cells(row, metrics, table.track.name) for row in table.rows]
+    own_rows = [_cells(row, table, metrics, table.track.name) for row in table.rows]
     return Grid(
-        title=", ".join(["Both tracks", table.swept_value, *table.other_settings]),
+        title=", ".join(["Both tracks", table.varied_setting, *table.other_settings]),
         header=["Method", *metrics, "Track", "Told"],
-        rows=sorted(direct + linked, key=_first_score, reverse=True),
+        rows=sorted(own_rows + other_rows, key=_first_score, reverse=True),
         notes=[_NOTE],
     )
 
 
-def _cells(row: MethodRow, metrics: Sequence[str], track: str) -> list[Cell]:
-    scores = [metric_cell(row, metric) for metric in metrics]
+def _cells(row: MethodRow, table: Table, metrics: Sequence[str], track: str) -> list[Cell]:
+    scores = [metric_cell(row, table.track.comparable[metric]) for metric in metrics]
     return [name_cell(row), *scores, Cell(track), Cell(told(row))]
 
 

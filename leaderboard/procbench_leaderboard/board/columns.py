@@ -33,7 +33,7 @@ def page_columns(ranking: Ranking) -> list[Column]:
         Column("Method", lambda standing: name_cell(standing.row, bold=standing.leads_or_ties)),
         Column(ranking.metric, partial(_ranking_metric_cell, ranking.metric)),
         Column("95% interval", _interval_cell),
-        Column("To the leader", _gap_cell),
+        Column("To the leader", partial(_gap_cell, ranking)),
         *(Column(name, partial(_other_metric_cell, name)) for name in other_metrics),
         Column("Seeds", lambda standing: integer_cell(len(standing.row.seeds))),
         Column("Time", lambda standing: time_cell(standing.row.seconds)),
@@ -68,7 +68,7 @@ def csv_columns(section: Section, ranking: Ranking, standing: Standing) -> dict[
         "normalize": table.normalize,
         "method": row.example.method.name,
         "params": canonical_json(row.example.method.params),
-        "marks": "; ".join(tags(row)),
+        "marks": "; ".join([*tags(row), *row.qualifiers]),
         "told": told(row),
         "seeds": len(row.seeds),
         "seconds": row.seconds,
@@ -108,10 +108,12 @@ def _interval_cell(standing: Standing) -> Cell:
     return replace(score_cell(low), text=f"{percent(low)}\N{EN DASH}{percent(high)}")
 
 
-def _gap_cell(standing: Standing) -> Cell:
+def _gap_cell(ranking: Ranking, standing: Standing) -> Cell:
     if standing.verdict == "leader":
         return Cell("leader", value=0)
     cell = score_cell(standing.gap, standing.gap_margin)
     if standing.verdict == "tie":
         return replace(cell, text=f"tie: {cell.text}")
+    if standing.gap is not None and standing.row.differs_in_code(ranking.ranked[0].row):
+        return replace(cell, detail="(other code)")
     return cell

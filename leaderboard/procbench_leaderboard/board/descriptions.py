@@ -21,7 +21,11 @@ def tags(row: MethodRow) -> tuple[str, ...]:
         found.append("outside predictions")
     if row.example.dataset.name.lower() in tuned_on:
         found.append("tuned on this data")
-    if row.problems:
+    if row.code_tag is not None:
+        found.append(row.code_tag)
+    if row.other_scorer:
+        found.append("other scorer")
+    elif row.problems:
         found.append("incomplete")
     devices = {record.device for record in row.records.values()}
     found.extend(sorted(devices - {"cpu"}))
@@ -33,7 +37,7 @@ def told(row: MethodRow) -> str:
     method = row.example.method
     if not method.outside:
         return ", ".join(method.told) or "nothing"
-    clusters = [record.clusters for record in row.records.values()]
+    clusters = [record.clusters_used for record in row.records.values()]
     fewest = min(clusters, default=0)
     most = max(clusters, default=0)
     if fewest == most:

@@ -22,7 +22,7 @@ def metrics_grid(ranking: Ranking, task: str | None = None) -> Grid:
     cells = []
     for row in ranking.rows:
         scores = [score_cell(row.score(metric, task)) for metric in metrics]
-        cells.append([Cell(row.name), *scores])
+        cells.append([Cell(row.label), *scores])
     title = "All metrics" if task is None else task
     return Grid(title, ["Method", *metrics], cells)
 
@@ -34,20 +34,20 @@ def tasks_grid(ranking: Ranking) -> Grid:
     rows = ranking.rows
     cells = []
     if len(tasks) > len(rows):
-        header = ["Task", *(row.name for row in rows)]
+        header = ["Task", *(row.label for row in rows)]
         for task in tasks:
             cells.append([Cell(task), *(metric_cell(row, metric, task) for row in rows)])
     else:
         header = ["Method", *tasks]
         for row in rows:
-            cells.append([Cell(row.name), *(metric_cell(row, metric, task) for task in tasks)])
+            cells.append([Cell(row.label), *(metric_cell(row, metric, task) for task in tasks)])
     return Grid(f"{metric} by task", header, cells)
 
 
 def _scored_metrics(ranking: Ranking, task: str | None) -> list[str]:
     """Those for which some row has a score: first the ones that can rank, then the rest by name."""
     rows = ranking.rows
-    rankable = ranking.table.track.rankable
+    rankable = ranking.table.rankable
     others = {metric for row in rows for metric in row.metrics if metric not in rankable}
     return [
         metric

@@ -13,6 +13,8 @@ from procbench_leaderboard.text import counted, first_few
 def table_notes(ranking: Ranking) -> list[str]:
     return [
         *_told(ranking),
+        *_unmet_rank_by(ranking),
+        *_code_versions(ranking),
         *_resampled_groups(ranking),
         *_single_seeds(ranking),
         *_limited_folds(ranking),
@@ -24,6 +26,27 @@ def _told(ranking: Ranking) -> Iterator[str]:
     told = told_to_all(ranking.rows)
     if told is not None:
         yield f"Told to every method: {told}."
+
+
+def _unmet_rank_by(ranking: Ranking) -> Iterator[str]:
+    track = ranking.table.track
+    for metric in ranking.table.suite_metrics:
+        if metric not in track.rankable:
+            yield (
+                f"A suite asked to rank by {metric}, which can't rank a {track.name} table."
+                f" It is ranked by {ranking.metric}."
+            )
+        elif metric != ranking.metric:
+            yield f"Ranked by {ranking.metric}, though a suite asked for {metric}."
+
+
+def _code_versions(ranking: Ranking) -> Iterator[str]:
+    methods = {row.example.method.name for row in ranking.rows if row.code_version is not None}
+    for method in sorted(methods):
+        yield (
+            f"The rows of {method} come from different versions of its code, so a gap between"
+            " them says nothing about their parameters. Run them all again to compare them."
+        )
 
 
 def _resampled_groups(ranking: Ranking) -> Iterator[str]:
@@ -63,7 +86,7 @@ def _single_seeds(ranking: Ranking) -> Iterator[str]:
 
 
 def _may_depend_on_seed(row: MethodRow, table: Table) -> bool:
-    if table.has_seen_steps:  # The seed draws them.
+    if table.track.seed_changes_input:
         return True
     method = row.example.method
     is_fixed_baseline = method.baseline and not method.needs

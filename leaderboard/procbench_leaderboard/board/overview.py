@@ -25,12 +25,18 @@ def overview_cells(section_link: Cell, ranking: Ranking) -> list[Cell]:
 
 
 def _ties(ranking: Ranking) -> str:
-    tied = [standing.row.name for standing in ranking.ranked if standing.verdict == "tie"]
-    if tied:
-        return first_few(tied)
+    tied = [standing.row.label for standing in ranking.ranked if standing.verdict == "tie"]
     if ranking.groups is None or not ranking.groups.allow_intervals:
-        return "too few groups to tell"
-    return "none"
+        return first_few(tied) or "too few groups to tell"
+
+    # With enough groups, only other code of the leader's own method goes untested.
+    untested = [standing.row.name for standing in ranking.ranked if standing.verdict is None]
+    parts = []
+    if tied:
+        parts.append(first_few(tied))
+    if untested:
+        parts.append(f"can't tell for {first_few(untested)}, whose code differs")
+    return "; ".join(parts) or "none"
 
 
 def _best_baseline(ranking: Ranking) -> Cell:

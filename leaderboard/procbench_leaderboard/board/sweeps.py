@@ -1,15 +1,19 @@
-"""Sets tables side by side that differ only in K, or only in the steps seen."""
+"""Sets tables side by side that differ only in the setting that their track varies."""
 
 from collections.abc import Sequence
 from statistics import mode
 
 from procbench_leaderboard.board.columns import metric_cell
-from procbench_leaderboard.board.descriptions import name_cell
+from procbench_leaderboard.board.descriptions import tags
+from procbench_leaderboard.ranking.code_versions import all_records, same_code
 from procbench_leaderboard.ranking.grouping import group_by
+from procbench_leaderboard.ranking.rows import MethodRow
 from procbench_leaderboard.ranking.standings import Ranking, Standing
 from procbench_leaderboard.render.cells import BLANK, Cell, Grid
 
 Sweep = Sequence[Ranking]
+
+CODE_DIFFERS = "code differs"
 
 
 def find_sweeps(rankings: Sequence[Ranking]) -> list[Sweep]:
@@ -26,10 +30,10 @@ def sweep_grid(sweep: Sweep) -> Grid:
     """Methods down and settings across, as in the papers. Each column is a table of its own."""
     metric = mode(ranking.metric for ranking in sweep)
     first = sweep[0].table
-    subject = f"{first.track.name.capitalize()}: {metric} by {first.swept_setting}"
+    subject = f"{first.track.name.capitalize()}: {metric} by {first.track.varied}"
     return Grid(
         title=", ".join([subject, *first.other_settings]),
-        header=["Method", *(ranking.table.swept_value for ranking in sweep)],
+        header=["Method", *(ranking.table.varied_setting for ranking in sweep)],
         rows=[_cells(standings, sweep, metric) for standings in _standings_by_method(sweep)],
     )
 
@@ -46,7 +50,7 @@ def _standings_by_method(sweep: Sweep) -> list[dict[int, Standing]]:
 
 def _cells(standings: dict[int, Standing], sweep: Sweep, metric: str) -> list[Cell]:
     rows = [standing.row for standing in standings.values()]
-    cells = [name_cell(rows[0])]
+    cells = [_name_cell(rows)]
     for column, ranking in enumerate(sweep):
         if column not in standings:
             cells.append(BLANK)
@@ -55,3 +59,13 @@ def _cells(standings: dict[int, Standing], sweep: Sweep, metric: str) -> list[Ce
         bold = ranking.metric == metric and standing.leads_or_ties
         cells.append(metric_cell(standing.row, metric, bold=bold))
     return cells
+
+
+def _name_cell(rows: Sequence[MethodRow]) -> Cell:
+    """A code version belongs to one table, so here one tag stands for them all."""
+    first = rows[0]
+    shown = [tag for tag in tags(first) if tag != first.code_tag]
+    differs_within_a_table = any(row.code_version is not None for row in rows)
+    if differs_within_a_table or not same_code(all_records(rows)):
+        shown.append(CODE_DIFFERS)
+    return Cell(first.name, tags=tuple(shown))

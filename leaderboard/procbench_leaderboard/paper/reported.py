@@ -66,5 +66,5 @@ def _uniform_on_inria(section: Section) -> dict[str, float | None]:
     for table in section.tables:
         for row in table.rows:
             if row.name == "uniform" and not row.example.method.outside:
-                scores[table.swept_value] = row.score("step_f1")
+                scores[table.varied_setting] = row.score("step_f1")
     return scores

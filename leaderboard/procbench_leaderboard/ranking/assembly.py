@@ -1,56 +1,87 @@
-"""Assembles a table's records into rows, and finds what keeps a row from being ranked."""
+"""Assembles a table's records into rows."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
-from procbench import Record
+from procbench import Record, Track
+from procbench_leaderboard.ranking import problems
+from procbench_leaderboard.ranking.code_versions import same_code, with_code_versions
 from procbench_leaderboard.ranking.grouping import group_by
-from procbench_leaderboard.ranking.rows import MethodRow, TaskAndSeed
-from procbench_leaderboard.text import canonical_json, first_few, format_pairs
-
-_SCORE_TOLERANCE = 1e-6
-_LONGEST_REASON = 200
+from procbench_leaderboard.ranking.rows import MethodRow, TaskAndSeed, task_and_seed
+from procbench_leaderboard.ranking.scorers import Scorer, choose_scorer, metrics_scored_differently
+from procbench_leaderboard.text import SHORT_HASH_DIGITS, canonical_json, short_hash
 
 
-def make_rows(records: Iterable[Record], tasks: tuple[str, ...]) -> tuple[MethodRow, ...]:
+def make_rows(
+    records: Sequence[Record], tasks: tuple[str, ...], track: Track
+) -> tuple[MethodRow, ...]:
     """The rows that the records of one table make. Their order and repeats don't matter."""
-    by_row = group_by(records, _row_key)
-    return tuple(_make_row(by_row[key], tasks) for key in sorted(by_row))
+    scorer = choose_scorer(records, track)
+    by_method = group_by(records, _method_key)
+    rows = []
+    for key in sorted(by_method):
+        submissions = group_by(by_method[key], _submission)
+        for submission, members in sorted(submissions.items()):
+            qualifiers = []
+            variant = members[0].method.variant
+            if variant is not None:
+                qualifiers.append(f"variant {variant[:SHORT_HASH_DIGITS]}")
+            if len(submissions) > 1:
+                qualifiers.append(f"submission {submission[:SHORT_HASH_DIGITS]}")
+            rows.append(_make_row(members, qualifiers, tasks, scorer))
+    return tuple(with_code_versions(rows))
 
 
-def _row_key(record: Record) -> tuple[str, str, bool]:
+def _method_key(record: Record) -> tuple[str, str, str, bool]:
     method = record.method
-    return method.name, canonical_json(method.params), method.outside
+    return method.name, canonical_json(method.params), method.variant or "", method.outside
 
 
-def _make_row(records: list[Record], tasks: tuple[str, ...]) -> MethodRow:
-    records = sorted(records, key=_preference)
-    copies = group_by(records, _task_and_seed)
+def _submission(record: Record) -> str:
+    """The same for outside predictions that were scored together. Empty for a method that ran."""
+    if not record.method.outside:
+        return ""
+    if record.submission is not None:
+        return record.submission
+    # Records from 0.1.0 name no submission. Only the data that each one covered tells them apart.
+    return short_hash({task: data.labels for task, data in record.cohort.items()})
+
+
+def _make_row(
+    records: Sequence[Record], qualifiers: Sequence[str], tasks: tuple[str, ...], scorer: Scorer
+) -> MethodRow:
+    records = sorted(_without_rescored(records, scorer), key=_preference)
+    copies = group_by(records, task_and_seed)
     chosen = [_choose_copy(copies[unit]) for unit in sorted(copies)]
     seeds = _expected_seeds(records)
-    problems = [*_failures(chosen), *_missing_results(copies, tasks, seeds), *_conflicts(records)]
+    other_scorer = problems.other_scorer(records, scorer)
+    found = [
+        *problems.failures(chosen),
+        *problems.missing_results(copies, tasks, seeds),
+        *problems.conflicts(records),
+        *other_scorer,
+    ]
     return MethodRow(
-        name=_name(records[0]),
         example=records[0],
+        qualifiers=tuple(qualifiers),
         tasks=tasks,
         seeds=seeds,
-        records={_task_and_seed(record): record for record in chosen if record.error is None},
-        problems=tuple(problems),
+        records={task_and_seed(record): record for record in chosen if record.error is None},
+        problems=tuple(found),
         commands=_commands(chosen),
+        other_scorer=bool(other_scorer),
     )
 
 
-def _name(record: Record) -> str:
-    method = record.method
-    if not method.params:
-        return method.name
-    return f"{method.name} ({', '.join(format_pairs(method.params))})"
-
-
-def _task_and_seed(record: Record) -> TaskAndSeed:
-    return record.task, record.seed
+def _without_rescored(records: Sequence[Record], scorer: Scorer) -> list[Record]:
+    """Leave out a record of another scorer, if its unit also has a record of this one."""
+    kept = [record for record in records if not metrics_scored_differently(record, scorer)]
+    rescored = {task_and_seed(record) for record in kept if record.error is None}
+    for record in records:
+        if metrics_scored_differently(record, scorer) and task_and_seed(record) not in rescored:
+            kept.append(record)
+    return kept
 
 
 def _expected_seeds(records: Sequence[Record]) -> tuple[int, ...]:
@@ -74,60 +105,17 @@ def _preference(record: Record) -> tuple[Any, ...]:
 
 
 def _choose_copy(copies: Sequence[Record]) -> Record:
-    """The preferred copy, unless other code failed on this unit.
+    """The preferred copy, unless the unit failed with other code or other files.
 
-    A unit that finishes deletes its failure, so a failure of other code is the newer of the two.
+    A unit that finishes deletes its failure, so such a failure is the newer of the two.
     """
     preferred = copies[0]
     for record in copies:
-        if record.error and record.method.source != preferred.method.source:
+        same_files = record.method.files == preferred.method.files
+        unchanged = same_files and same_code([record, preferred])
+        if record.error and not unchanged:
             return record
     return preferred
-
-
-def _failures(records: Sequence[Record]) -> list[str]:
-    errors = [record.error for record in records if record.error is not None]
-    if not errors:
-        return []
-    tasks = sorted({record.task for record in records if record.error is not None})
-    first_line = errors[0].strip().partition("\n")[0]
-    return [f"failed on {first_few(tasks)} ({first_line[:_LONGEST_REASON]})"]
-
-
-def _missing_results(
-    units: Iterable[TaskAndSeed], tasks: Sequence[str], seeds: Sequence[int]
-) -> list[str]:
-    seeds_found = Counter(task for task, _ in units)
-    absent = [task for task in tasks if seeds_found[task] == 0]
-    partial = [task for task in tasks if 0 < seeds_found[task] < len(seeds)]
-    problems = []
-    if absent:
-        problems.append(f"no result for {first_few(absent)}")
-    if partial:
-        problems.append(f"fewer than its {len(seeds)} seeds for {first_few(partial)}")
-    return problems
-
-
-def _conflicts(records: Sequence[Record]) -> list[str]:
-    """Why the finished records can't be averaged."""
-    finished = [record for record in records if record.error is None]
-    problems = []
-    if not all(record.videos for record in finished):
-        problems.append("a record has no videos")
-    if len({record.method.source for record in finished}) > 1:
-        problems.append("its records come from different versions of its code")
-    elif any(_scores_differ(copies) for copies in group_by(finished, _task_and_seed).values()):
-        problems.append("two records of the same task and seed disagree")
-    return problems
-
-
-def _scores_differ(copies: Sequence[Record]) -> bool:
-    preferred, *others = copies
-    for other in others:
-        for metric in preferred.scores.keys() & other.scores.keys():
-            if abs(preferred.scores[metric] - other.scores[metric]) > _SCORE_TOLERANCE:
-                return True
-    return False
 
 
 def _commands(records: Sequence[Record]) -> tuple[str, ...]:
@@ -139,7 +127,7 @@ def _commands(records: Sequence[Record]) -> tuple[str, ...]:
     commands: list[str] = []
     covered: set[TaskAndSeed] = set()
     for record in sorted(records, key=widest_run_first):
-        if _task_and_seed(record) in covered or not record.command:
+        if task_and_seed(record) in covered or not record.command:
             continue
         if record.command not in commands:
             commands.append(record.command)

@@ -16,9 +16,8 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.special import stdtrit
 
-from procbench import Floats, Record
+from procbench import TRACKS, Floats, Record
 from procbench_leaderboard.ranking.rows import MethodRow
-from procbench_leaderboard.ranking.tracks import TRACKS
 
 RESAMPLES = 500
 FEWEST_GROUPS = 5
@@ -194,4 +193,4 @@ def _weights(group: str) -> Floats:
 
 def _resampled_scores(record: Record, metric: str) -> Floats:
     weights = np.array([_weights(group) for group in _video_groups(record)]).T
-    return TRACKS[record.track].weighted_scores(record, metric, weights)
+    return TRACKS[record.track].resample(record, metric, weights)

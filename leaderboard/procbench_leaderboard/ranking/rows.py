@@ -3,18 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import fmean, stdev
+from typing import Self
 
 from procbench import Record
+from procbench_leaderboard.text import format_pairs
 
 TaskAndSeed = tuple[str, int]
 
 
+def task_and_seed(record: Record) -> TaskAndSeed:
+    return record.task, record.seed
+
+
 @dataclass(frozen=True, eq=False)
 class MethodRow:
-    name: str
-    """The method, with the parameters that differ from its defaults."""
     example: Record
     """One of its records, for what they all share."""
+    qualifiers: tuple[str, ...]
+    """What tells it from other rows of the same method and parameters: a variant or submission."""
     tasks: tuple[str, ...]
     seeds: tuple[int, ...]
     records: Mapping[TaskAndSeed, Record]
@@ -23,6 +29,33 @@ class MethodRow:
     """Why it has no mean and no rank."""
     commands: tuple[str, ...]
     """Those that make it again."""
+    other_scorer: bool
+    """Whether its scorer differs from that of the ranked rows. It then shows no score at all."""
+    code_version: str | None = None
+    """Set only where the table has rows of this method from different versions of its code."""
+
+    @property
+    def name(self) -> str:
+        """The method, with the parameters that differ from its defaults."""
+        method = self.example.method
+        details = [*format_pairs(method.params), *self.qualifiers]
+        return f"{method.name} ({', '.join(details)})" if details else method.name
+
+    @property
+    def code_tag(self) -> str | None:
+        return None if self.code_version is None else f"code version {self.code_version}"
+
+    @property
+    def label(self) -> str:
+        """Its name and any code version, for places that show no tags."""
+        return self.name if self.code_tag is None else f"{self.name}, {self.code_tag}"
+
+    def differs_in_code(self, other: Self) -> bool:
+        """Whether the two rows are one method, from different versions of its code."""
+        if self.code_version is None or other.code_version is None:
+            return False
+        same_method = self.example.method.name == other.example.method.name
+        return same_method and self.code_version != other.code_version
 
     def score(self, metric: str, task: str | None = None) -> float | None:
         """The mean over seeds, for one task or all. None unless every record has the metric."""
@@ -51,6 +84,8 @@ class MethodRow:
 
     def _scores_by_seed(self, metric: str, task: str | None) -> list[float]:
         """Each seed's mean over the tasks. Empty if any score is missing."""
+        if self.other_scorer:
+            return []
         if self.problems and task is None:
             return []
         tasks = self.tasks if task is None else (task,)

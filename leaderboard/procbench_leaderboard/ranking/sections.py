@@ -4,10 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from procbench import Record
+from procbench import TRACKS, Record
 from procbench_leaderboard.ranking.grouping import group_by
 from procbench_leaderboard.ranking.tables import Table, make_tables
-from procbench_leaderboard.ranking.tracks import TRACKS
 from procbench_leaderboard.text import counted, first_few, format_pairs, short_hash
 
 

@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from procbench import InputError
+from procbench import TRACKS, InputError
 from procbench_leaderboard.ranking import intervals
 from procbench_leaderboard.ranking.rows import MethodRow
 from procbench_leaderboard.ranking.tables import Table
-from procbench_leaderboard.ranking.tracks import TRACKS
 from procbench_leaderboard.rounding import without_noise
 
 
@@ -96,7 +95,8 @@ def rank_table(table: Table, rank_by: str | None = None) -> Ranking:
             margin = intervals.margin(bootstraps[row])
         if row is not leader:
             gap = scores[row] - scores[leader]
-            if bootstraps:
+            # A test across versions of a method would take the code's effect for a parameter's.
+            if bootstraps and not row.differs_in_code(leader):
                 gap_margin = intervals.paired_margin(bootstraps[row], bootstraps[leader])
         ranked.append(Standing(row, scores[row], rank, margin, gap, gap_margin))
     return Ranking(table, metric, (*ranked, *unranked), groups)
@@ -123,4 +123,4 @@ def _choose_metric(table: Table, rank_by: str | None) -> str:
     for metric in (rank_by, *table.suite_metrics):
         if metric in table.track.rankable:
             return metric
-    return table.track.rankable[0]
+    return table.track.ranked_by

@@ -3,14 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from procbench import Record
+from procbench import TRACKS, Record, Track
 from procbench_leaderboard.ranking.assembly import make_rows
 from procbench_leaderboard.ranking.grouping import group_by
 from procbench_leaderboard.ranking.rows import MethodRow
-from procbench_leaderboard.ranking.tracks import TRACKS, Track
-from procbench_leaderboard.text import canonical_json, counted
+from procbench_leaderboard.text import canonical_json
 
 DEFAULT_NORMALIZE = "center"
 
@@ -36,6 +34,11 @@ class Table:
         return TRACKS[self.example.track]
 
     @property
+    def rankable(self) -> tuple[str, ...]:
+        """The metrics that can rank it, with the default first."""
+        return tuple(dict.fromkeys([self.track.ranked_by, *self.track.rankable]))
+
+    @property
     def tasks(self) -> tuple[str, ...]:
         return self.rows[0].tasks
 
@@ -44,41 +47,21 @@ class Table:
         return self.example.settings.normalize if self.features else None
 
     @property
-    def has_seen_steps(self) -> bool:
-        """Whether methods were shown some steps of each video."""
-        return self.example.settings.seen is not None
-
-    @property
-    def swept_setting(self) -> str:
-        """The setting that papers vary from one table to the next."""
-        return "steps seen" if self.has_seen_steps else "K"
-
-    @property
-    def swept_value(self) -> str:
-        """That setting's value here, such as "2 seen" or "K = 7"."""
-        settings = self.example.settings
-        if self.has_seen_steps:
-            return f"{settings.seen} seen"
-        if settings.steps is None:
-            return "true K"
-        return f"K = {settings.steps}"
+    def varied_setting(self) -> str:
+        """The value of the setting that the track's experiments vary, such as "K = 7"."""
+        return self.track.describe_varied(self.example.settings)
 
     @property
     def other_settings(self) -> tuple[str, ...]:
         """The other settings, where they aren't the defaults."""
-        settings = self.example.settings
-        parts = []
-        if self.has_seen_steps and settings.steps is not None:
-            parts.append(f"K = {settings.steps}")
-        if self.normalize not in (None, DEFAULT_NORMALIZE):
-            parts.append(f"normalize {self.normalize}")
-        if settings.folds is not None:
-            parts.append(f"only {counted(settings.folds, 'fold')}")
-        return tuple(parts)
+        described = self.track.describe_fixed(self.example.settings)
+        if self.normalize in (None, DEFAULT_NORMALIZE):
+            return described
+        return (*described, f"normalize {self.normalize}")
 
     @property
     def title(self) -> str:
-        return ", ".join([self.track.name.capitalize(), self.swept_value, *self.other_settings])
+        return ", ".join([self.track.name.capitalize(), self.varied_setting, *self.other_settings])
 
 
 def make_tables(records: Iterable[Record]) -> Iterator[Table]:
@@ -136,12 +119,14 @@ def _make_table(
         return -len(record.cohort), _options(record), record.dataset.model_dump_json()
 
     tasks = tuple(sorted(task for task, _ in labels))
+    example = min(_run_within(own, labels), key=widest_run_first)
+    same_options = [record for record in shared if _options(record) == _options(example)]
     return Table(
-        example=min(_run_within(own, labels), key=widest_run_first),
+        example=example,
         labels=labels,
         features=features,
-        rows=make_rows(own + shared, tasks),
-        suite_metrics=_suite_metrics(own),
+        rows=make_rows(own + shared, tasks, TRACKS[example.track]),
+        suite_metrics=_suite_metrics(own + same_options),
     )
 
 
@@ -152,9 +137,10 @@ def _suite_metrics(records: Iterable[Record]) -> tuple[str, ...]:
     return tuple(metric for metric, _ in methods_asking.most_common())
 
 
-def _protocol(record: Record) -> tuple[Any, ...]:
-    settings = record.settings
-    return record.track, record.dataset.name, settings.steps, settings.seen, settings.folds
+def _protocol(record: Record) -> tuple[str, str, str]:
+    """All that must agree for any two records to meet. Normalising matters only with features."""
+    settings = record.settings.model_dump_json(exclude={"normalize"})
+    return record.track, record.dataset.name, settings
 
 
 def _options(record: Record) -> str:

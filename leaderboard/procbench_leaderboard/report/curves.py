@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import procbench
-from procbench_leaderboard.board.sweeps import find_sweeps, sweep_grid
+from procbench_leaderboard.board.sweeps import CODE_DIFFERS, find_sweeps, sweep_grid
 from procbench_leaderboard.ranking.grouping import group_by
 from procbench_leaderboard.ranking.rows import MethodRow
 from procbench_leaderboard.ranking.standings import Ranking, scores_best_first
 from procbench_leaderboard.report.charts import Chart, Point, line_chart
-from procbench_leaderboard.text import format_pairs, format_value
+from procbench_leaderboard.text import format_pairs
 
 
 def setting_charts(rankings: Sequence[Ranking]) -> Iterator[Chart]:
@@ -22,7 +22,8 @@ def setting_charts(rankings: Sequence[Ranking]) -> Iterator[Chart]:
                 (x, 100 * cell.value) for x, cell in enumerate(cells) if cell.value is not None
             ]
             if points:
-                series[name.text] = points
+                label = f"{name.text}, {CODE_DIFFERS}" if CODE_DIFFERS in name.tags else name.text
+                series[label] = points
         if series:
             yield line_chart(grid.title, "", series, categories=grid.header[1:])
 
@@ -47,10 +48,15 @@ def _parameter_chart(
     def line_name(row: MethodRow) -> str:
         params = row.example.method.params
         others = {name: value for name, value in params.items() if name != parameter}
-        return ", ".join(format_pairs(others)) or method
+        parts = format_pairs(others) or [method]
+        # No line joins two variants of a method, or two versions of its code.
+        parts.extend(row.qualifiers)
+        if row.code_tag is not None:
+            parts.append(row.code_tag)
+        return ", ".join(parts)
 
     def tick(row: MethodRow) -> str:
-        return format_value(row.example.method.params.get(parameter, "default"))
+        return procbench.format_value(row.example.method.params.get(parameter, "default"))
 
     groups = group_by(rows, line_name)
     lines = {name: groups[name] for name in sorted(groups) if len(groups[name]) > 1}
@@ -102,4 +108,4 @@ def epoch_charts(ranking: Ranking) -> Iterator[Chart]:
                 if points:
                     series[record.task] = [(epoch, scale * value) for epoch, value in points]
             if series:
-                yield line_chart(f"{row.name}: {curve}", "epoch", series)
+                yield line_chart(f"{row.label}: {curve}", "epoch", series)

@@ -11,7 +11,7 @@ def ranks_by_metric(ranking: Ranking) -> Grid | None:
         return None
 
     scores = {}
-    for metric in dict.fromkeys([ranking.metric, *ranking.table.track.rankable]):
+    for metric in dict.fromkeys([ranking.metric, *ranking.table.rankable]):
         found = scores_best_first(rows, metric)
         if len(found) == len(rows):
             scores[metric] = found
@@ -20,7 +20,7 @@ def ranks_by_metric(ranking: Ranking) -> Grid | None:
     cells = []
     for row in rows:
         rank_cells = [_rank_cell(ranks[metric][row], scores[metric][row]) for metric in ranks]
-        cells.append([Cell(row.name), *rank_cells])
+        cells.append([Cell(row.label), *rank_cells])
 
     leader = rows[0]
     others = [metric for metric in ranks if metric != ranking.metric]
@@ -28,7 +28,7 @@ def ranks_by_metric(ranking: Ranking) -> Grid | None:
     agreeing = [metric for metric in others if ranks[metric] == ranks[ranking.metric]]
     lead = f"loses the lead under {', '.join(lost)}" if lost else "leads under every metric"
     note = f"The whole order is the same under {len(agreeing)} of the {len(others)} other metrics."
-    return Grid(f"Rank under each metric: {leader.name} {lead}", ["Method", *ranks], cells, [note])
+    return Grid(f"Rank under each metric: {leader.label} {lead}", ["Method", *ranks], cells, [note])
 
 
 def _rank_cell(rank: int, score: float) -> Cell:

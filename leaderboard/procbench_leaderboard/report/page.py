@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from procbench import Record
+from procbench import Record, Track
 from procbench_leaderboard.board.grids import main_grid
 from procbench_leaderboard.ranking.sections import make_sections
 from procbench_leaderboard.ranking.standings import Ranking, rank_table
@@ -29,7 +29,7 @@ log = logging.getLogger("procbench")
 
 @dataclass(frozen=True)
 class ReportTable:
-    predicts_clusters: bool
+    track: Track
     main: Grid
     ranks_by_metric: Grid | None
     parameter_charts: list[Chart]
@@ -66,7 +66,7 @@ def build_report(records: Iterable[Record], folder: Path, data: Path | None) -> 
 def _lay_out_table(ranking: Ranking, folder: Path, truth_finder: TruthFinder) -> ReportTable:
     table = ranking.table
     return ReportTable(
-        predicts_clusters=table.track.predicts_clusters,
+        track=table.track,
         main=main_grid(ranking),
         ranks_by_metric=ranks_by_metric(ranking),
         parameter_charts=list(curves.parameter_charts(ranking)),

@@ -58,7 +58,6 @@ def lay_out_task(
     # Indexing with BACKGROUND, which is -1, gives the last item: BACKGROUND again.
     step_places = np.append(np.argsort(step_order), BACKGROUND)
 
-    predicts_clusters = ranking.table.track.predicts_clusters
     lanes: list[tuple[str, Mapping[str, Lane]]] = []
     if task is not None:
         lanes.append(("Truth", timelines.truth_lanes(task, step_places)))
@@ -68,7 +67,7 @@ def lay_out_task(
         if prediction is None and _NO_PREDICTION not in shown.warnings:
             shown.warnings.append(_NO_PREDICTION)
 
-        if predicts_clusters:
+        if ranking.table.track.finds_procedure:
             matching = procbench.metrics.match(ranking.metric, record.overlap_counts())
             matchings.append([Cell(row_name), *_matching_cells(record, matching, step_order)])
             places = _cluster_places(record, matching, step_places)
@@ -96,7 +95,7 @@ def _first_records(ranking: Ranking, task: str) -> list[tuple[str, Record]]:
     for row in ranking.rows:
         records = [record for record in row.records.values() if record.task == task]
         if records:
-            found.append((row.name, records[0]))
+            found.append((row.label, records[0]))
     return found
 
 

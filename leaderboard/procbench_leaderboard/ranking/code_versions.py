@@ -1,0 +1,67 @@
+"""Tells whether records were made by the same code."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from procbench import Record
+from procbench_leaderboard.ranking.grouping import group_by
+from procbench_leaderboard.ranking.rows import MethodRow
+from procbench_leaderboard.text import short_hash
+
+
+def same_code(records: Sequence[Record]) -> bool:
+    sources = {record.method.source for record in records}
+    return len(sources) <= 1 and not differing_imports(records)
+
+
+def differing_imports(records: Iterable[Record]) -> list[str]:
+    """The modules and libraries that the records imported in more than one version.
+
+    One that only some of them imported is no difference, because a parameter may decide that.
+    """
+    versions = defaultdict(set)
+    for record in records:
+        for name, version in record.method.imports.items():
+            versions[name].add(version)
+    return sorted(name for name in versions if len(versions[name]) > 1)
+
+
+def with_code_versions(rows: Sequence[MethodRow]) -> list[MethodRow]:
+    """One table's rows, with `code_version` set for each method whose rows differ in code."""
+    finished = [row for row in rows if row.records and not row.example.method.outside]
+    marked = {}
+    for method_rows in group_by(finished, lambda row: row.example.method.name).values():
+        versions = _group_by_code(method_rows)
+        if len(versions) == 1:
+            continue
+        for version in versions:
+            name = _version_name(version)
+            for row in version:
+                marked[row] = replace(row, code_version=name)
+    return [marked.get(row, row) for row in rows]
+
+
+def all_records(rows: Iterable[MethodRow]) -> list[Record]:
+    return [record for row in rows for record in row.records.values()]
+
+
+def _group_by_code(rows: Sequence[MethodRow]) -> list[list[MethodRow]]:
+    """Each row joins the first group whose code it shares."""
+    groups: list[list[MethodRow]] = []
+    for row in rows:
+        for group in groups:
+            if same_code(all_records([*group, row])):
+                group.append(row)
+                break
+        else:
+            groups.append([row])
+    return groups
+
+
+def _version_name(rows: Sequence[MethodRow]) -> str:
+    """A hash, because records don't say which of two versions is the newer."""
+    methods = [record.method for record in all_records(rows)]
+    sources = {method.source or "" for method in methods}
+    imports = {pair for method in methods for pair in method.imports.items()}
+    return short_hash([sorted(sources), sorted(imports)])
