@@ -319,10 +319,17 @@ def by_private_state(cluster):
 
 
 @pytest.mark.parametrize("make", [by_closure, by_default, by_type, by_private_state])
-def test_methods_of_one_name_keep_separate_results(here, tmp_path, make):
+def test_methods_of_one_name_keep_separate_results(here, cli, tmp_path, make):
     assert [here(make(0)), here(make(1))] == [([0], 1), ([1], 1)]
     assert here([make(0), make(1)]) == ([0, 1], 0)
     assert len(saved(tmp_path)) == 2
+    assert cli("leaderboard", tmp_path / "out").returncode == 0
+    board = (tmp_path / "out/README.md").read_text()
+    name = saved(tmp_path)[0].method.name
+    rows = [line for line in board.splitlines() if line.startswith("|") and name in line]
+    assert len(rows) >= 2
+    assert "its records come from" not in board
+    assert "disagree" not in board
 
 
 def test_classes_of_one_name_from_two_modules_keep_separate_results(here, tmp_path):
