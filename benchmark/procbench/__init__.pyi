@@ -17,6 +17,10 @@ from .contracts.data import Task as Task
 from .contracts.data import Video as Video
 from .contracts.dataset import Adapter as Adapter
 from .contracts.extractor import Extractor as Extractor
+from .contracts.fitting import UNLABELLED as UNLABELLED
+from .contracts.fitting import FittableMethod as FittableMethod
+from .contracts.fitting import FitTask as FitTask
+from .contracts.fitting import Segmentation as Segmentation
 from .contracts.method import Completion as Completion
 from .contracts.method import CompletionMethod as CompletionMethod
 from .contracts.method import CompletionTask as CompletionTask

@@ -5,6 +5,7 @@ from procbench.contracts.specs import CommandSpec, MetricSpec, hookimpl
 _DISCOVERY = {
     "step_f1": "Harmonic mean of step precision and step recall",
     "jaccard": "Intersection over union of each step and its cluster; ranks the table",
+    "strict_jaccard": "jaccard, charged for spare clusters; ranks where K is not given",
     "segment_precision": "Share of the steps' rows that lie in their own cluster",
     "step_precision": "Share of the predicted (video, cluster) pairs that hit their step",
     "step_recall": "Share of the true (video, step) pairs that were hit",

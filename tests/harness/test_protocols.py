@@ -88,6 +88,7 @@ def test_a_method_is_given_nothing_that_depends_on_the_truth_but_k():
             "report",
             "videos",
             "steps",
+            "choose_steps",
         }
         return [task.steps, [repr(replace(v, read=v.features().tolist())) for v in task.videos]]
 

@@ -93,6 +93,8 @@ class DiscoveryTask(_MethodInput):
     """The videos, with their features normalised."""
     steps: int
     """K: the most clusters that the answer may use."""
+    choose_steps: bool = False
+    """Whether the method is to choose K itself. `steps` is then only a generous limit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +126,9 @@ class _Method(Options):
 
 class DiscoveryMethod(_Method):
     """Finds key-steps in unlabelled videos. Its fields are its `-p` parameters."""
+
+    chooses_steps: ClassVar[bool] = False
+    """Whether it heeds `task.choose_steps`. Only then does it run under `--steps auto`."""
 
     @abstractmethod
     def discover(self, task: DiscoveryTask) -> Discovery:

@@ -20,6 +20,7 @@ from procbench.metrics.matched import (
     step_f1,
     step_precision,
     step_recall,
+    strict_jaccard,
 )
 from procbench.metrics.named import accuracy, edit, f1_at_10, f1_at_25, f1_at_50
 from procbench.metrics.order import order_agreement
@@ -48,6 +49,7 @@ __all__ = [
     "step_f1",
     "step_precision",
     "step_recall",
+    "strict_jaccard",
     "unseen_recall",
     "video_mof",
 ]

@@ -15,6 +15,7 @@ NAMES = (
     "step_recall",
     "frame_f1",
     "mof",
+    "strict_jaccard",
 )
 
 
@@ -90,6 +91,26 @@ def jaccard(truth: Labelling, prediction: Labelling) -> float:
     return _score("jaccard", truth, prediction)
 
 
+def strict_jaccard(truth: Labelling, prediction: Labelling) -> float:
+    """`jaccard`, but charged for spare clusters, so that it can rank where K is not given.
+
+    The matched sum is divided by the number of true steps or, if there are more of them, by the
+    number of clusters that hold a row.
+
+    Args:
+        truth: For each video, the step of each row.
+        prediction: For each video, the cluster of each row.
+
+    Returns:
+        A score from 0 to 1.
+
+    Example:
+        >>> round(metrics.strict_jaccard([[0, 0, 1, 1, -1, -1]], [[0, 0, 1, 1, 2, 2]]), 3)
+        0.667
+    """
+    return _score("strict_jaccard", truth, prediction)
+
+
 def segment_precision(truth: Labelling, prediction: Labelling) -> float:
     """The share of the true steps' rows that lie in their step's cluster.
 
@@ -150,7 +171,7 @@ def from_overlaps(name: str, counts: Ints, weights: ArrayLike | None = None) -> 
 
     Args:
         name: `step_f1`, `step_precision`, `step_recall`, `jaccard`, `segment_precision`,
-            `frame_f1` or `mof`.
+            `frame_f1`, `mof` or `strict_jaccard`.
         counts: What `overlap_counts` or `Record.overlap_counts` returned.
         weights: Resamples x videos: how many times each video counts. By default, each once.
 
@@ -189,6 +210,9 @@ def _denominator(name: str, counts: Ints, weights: Floats) -> Floats:
         total = true_pairs
     elif name == "jaccard":
         total = np.count_nonzero(weights @ step_rows, axis=1)
+    elif name == "strict_jaccard":
+        steps = np.count_nonzero(weights @ step_rows, axis=1)
+        total = np.maximum(steps, np.count_nonzero(weights @ cluster_rows, axis=1))
     elif name == "segment_precision":
         total = weights @ step_rows.sum(axis=1)
     elif name == "frame_f1":
@@ -203,7 +227,7 @@ def match(name: str, counts: Ints) -> dict[int, int]:
 
     Args:
         name: `step_f1`, `step_precision`, `step_recall`, `jaccard`, `segment_precision`,
-            `frame_f1` or `mof`.
+            `frame_f1`, `mof` or `strict_jaccard`.
         counts: What `overlap_counts` or `Record.overlap_counts` returned.
 
     Returns:
@@ -231,7 +255,7 @@ def _gains(name: str, counts: Ints, weights: Floats) -> Floats:
         return np.tensordot(weights, shares, axes=1)
     pooled = np.tensordot(weights, counts, axes=1)
     intersection = pooled[:, :-1, :-1]
-    if name != "jaccard":
+    if name not in ("jaccard", "strict_jaccard"):
         return intersection
     cluster_rows = pooled[:, :-1].sum(axis=2, keepdims=True)
     step_rows = pooled[:, :, :-1].sum(axis=1, keepdims=True)
