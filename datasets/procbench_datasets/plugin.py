@@ -57,6 +57,12 @@ def procbench_datasets() -> list[DatasetSpec]:
             fetch="procbench_datasets.fetch.sources:SALADS",
         ),
         DatasetSpec(
+            name="openpack",
+            target="procbench_datasets.adapters.openpack:OpenPack",
+            summary="Packing boxes, from four worn motion sensors",
+            citation="Yoshimura et al., the OpenPack dataset",
+        ),
+        DatasetSpec(
             name="crosstask",
             target="procbench_datasets.adapters.crosstask:CrossTask",
             summary="18 tasks from YouTube",

@@ -1,10 +1,10 @@
 """CaptainCook4D (Peddi et al., NeurIPS 2024): a task is a recipe."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from pathlib import Path
 
 from procbench import Dataset, InputError, io
+from procbench_datasets.adapters.csv_lines import CsvLine, read_csv
 from procbench_datasets.reading.base import FileAdapter
 from procbench_datasets.reading.builder import build_dataset
 from procbench_datasets.reading.entry import VideoEntry
@@ -40,31 +40,25 @@ class CaptainCook4D(FileAdapter):
         return build_dataset(findings)
 
 
-@dataclass(frozen=True)
-class _CsvLine:
-    where: str
-    """The file and the line's number, for messages."""
-    cells: dict[str, str]
-
-    def seconds(self, column: str) -> float:
-        text = self.cells[column]
-        try:
-            return float(text.replace(",", "."))
-        except ValueError:
-            raise InputError(f"{self.where}: {text!r} is not a number of seconds.") from None
+def _seconds(line: CsvLine, column: str) -> float:
+    text = line.cells[column]
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        raise InputError(f"{line.where}: {text!r} is not a number of seconds.") from None
 
 
 def _add_recordings(findings: Findings) -> None:
     root = findings.root
     recipes = {}
-    for line in _read_csv(root / _RECIPES_FILE, "activity_idx", "activity_name"):
+    for line in read_csv(root / _RECIPES_FILE, "activity_idx", "activity_name"):
         recipes[line.cells["activity_idx"]] = line.cells["activity_name"]
     people = {}
     durations = {}
-    for line in _read_csv(root / _VIDEOS_FILE, "recording_id", "person_id", "duration(sec)"):
+    for line in read_csv(root / _VIDEOS_FILE, "recording_id", "person_id", "duration(sec)"):
         recording = line.cells["recording_id"]
         people[recording] = line.cells["person_id"]
-        durations[recording] = line.seconds("duration(sec)")
+        durations[recording] = _seconds(line, "duration(sec)")
     features = _feature_files(root / "features")
 
     for recording, spans in _read_spans(root / _STEPS_FILE).items():
@@ -95,18 +89,18 @@ def _feature_files(folder: Path) -> dict[str, list[Path]]:
 
 def _read_spans(path: Path) -> dict[str, list[io.Span]]:
     """Each recording's spans."""
-    lines = _read_csv(path, "recording_id", "step_id", "start_time", "end_time", "description")
+    lines = read_csv(path, "recording_id", "step_id", "start_time", "end_time", "description")
     names = _name_steps(lines)
     spans: dict[str, list[io.Span]] = {line.cells["recording_id"]: [] for line in lines}
     for line in lines:
-        start, end = line.seconds("start_time"), line.seconds("end_time")
+        start, end = _seconds(line, "start_time"), _seconds(line, "end_time")
         if start < 0:
             continue  # The cook skipped this step.
         spans[line.cells["recording_id"]].append(io.Span(names[line.cells["step_id"]], start, end))
     return spans
 
 
-def _name_steps(lines: list[_CsvLine]) -> dict[str, str]:
+def _name_steps(lines: list[CsvLine]) -> dict[str, str]:
     """A name for each step id. One step's descriptions vary, and two steps may share one."""
     descriptions: dict[str, Counter[str]] = defaultdict(Counter)
     for line in lines:
@@ -125,20 +119,3 @@ def _without_repeated_verb(description: str) -> str:
     if verb.casefold() in rest.casefold():
         return rest
     return f"{verb} {rest}".strip()
-
-
-def _read_csv(path: Path, *columns: str) -> list[_CsvLine]:
-    """The lines below the header, with their cells in the named columns."""
-    rows = iter(io.read_table(path, len(columns)))
-    header = next((cells for _, cells in rows if set(columns) <= set(cells)), None)
-    if header is None:
-        raise InputError(f"{path}: expected a header with the columns {', '.join(columns)}.")
-    positions = {column: header.index(column) for column in columns}
-    lines = []
-    for number, cells in rows:
-        where = f"{path}, line {number}"
-        if len(cells) <= max(positions.values()):
-            raise InputError(f"{where}: the row is incomplete.")
-        named = {column: cells[position] for column, position in positions.items()}
-        lines.append(_CsvLine(where, named))
-    return lines

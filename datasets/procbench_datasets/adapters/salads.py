@@ -10,7 +10,7 @@ import numpy as np
 from procbench import Dataset, Floats, InputError, io
 from procbench_datasets.reading import ground_truth
 from procbench_datasets.reading.base import FileAdapter
-from procbench_datasets.reading.builder import build_dataset
+from procbench_datasets.reading.builder import build_dataset, without_sources
 from procbench_datasets.reading.entry import VideoEntry, rows_in
 from procbench_datasets.reading.files import files_by_name, locate, nonblank_lines
 from procbench_datasets.reading.findings import Findings
@@ -63,7 +63,7 @@ class Salads(FileAdapter):
         if self.features == "cnn":
             return build_dataset(findings, "cnn", supervised=True)
         # These features are scaled over all videos, so no single file is their source.
-        return _without_sources(build_dataset(findings, "accelerometer"))
+        return without_sources(build_dataset(findings, "accelerometer"))
 
     def _load_ms_tcn(self, folder: Path) -> Dataset:
         if self.features != "cnn":
@@ -133,14 +133,6 @@ def _add_accelerometer(findings: Findings, label_names: tuple[str, ...]) -> None
             features=FeatureMatrix(paths[name], scaled.shape, scaled.copy, rows_first=True),
         )
         findings.add(entry)
-
-
-def _without_sources(dataset: Dataset) -> Dataset:
-    tasks = []
-    for task in dataset.tasks:
-        videos = tuple(replace(video, sources=()) for video in task.videos)
-        tasks.append(replace(task, videos=videos))
-    return replace(dataset, tasks=tuple(tasks))
 
 
 def _label_names(root: Path) -> tuple[str, ...]:

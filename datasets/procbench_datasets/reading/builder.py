@@ -45,6 +45,15 @@ def build_dataset(
     )
 
 
+def without_sources(dataset: Dataset) -> Dataset:
+    """For features that are computed from several files, of which none stands for a video."""
+    tasks = []
+    for task in dataset.tasks:
+        videos = tuple(replace(video, sources=()) for video in task.videos)
+        tasks.append(replace(task, videos=videos))
+    return replace(dataset, tasks=tuple(tasks))
+
+
 def _build_videos(
     entries: Sequence[VideoEntry], orientation: Orientation, findings: Findings
 ) -> dict[str, list[BuiltVideo]]:
