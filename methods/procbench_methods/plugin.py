@@ -7,7 +7,17 @@ from procbench import MethodSpec, SuiteSpec, hookimpl
 _ELHAMIFAR_NAING = "Elhamifar and Naing, ICCV 2019"
 _NAING_ELHAMIFAR = "Naing and Elhamifar, BMVC 2020"
 _ALAYRAC = "Alayrac et al., CVPR 2016"
-_REAL_DATA = ("captaincook4d", "50salads")
+# The development tasks of these two datasets. No method has been tuned on their other tasks.
+_REAL_DATA = (
+    "captaincook4d/cucumber_raita",
+    "captaincook4d/microwave_egg_sandwich",
+    "captaincook4d/pinwheels",
+    "captaincook4d/tomato_mozzarella_salad",
+    "50salads/split_1",
+    "50salads/split_2",
+    "50salads/split_3",
+    "50salads/salad",
+)
 
 
 @hookimpl

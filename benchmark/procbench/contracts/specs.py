@@ -45,7 +45,7 @@ class MethodSpec(CodeSpec):
     baseline: bool = False
     """Whether it is a trivial baseline. Those that need nothing are scored beside every run."""
     tuned_on: tuple[str, ...] = ()
-    """The datasets whose scores chose its defaults. The leaderboard marks those rows."""
+    """The data whose scores chose its defaults, each as "dataset" or "dataset/task"."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -62,7 +62,7 @@ class MethodInfo(_Stored):
     outside: bool = False
     """Whether these are predictions made elsewhere and brought to `procbench score`."""
     tuned_on: tuple[str, ...] = ()
-    """The datasets whose scores chose its defaults."""
+    """The data whose scores chose its defaults, each as "dataset" or "dataset/task"."""
 
 
 class DatasetInfo(_Stored):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from procbench_leaderboard.ranking.rows import MethodRow
+from procbench_leaderboard.ranking.tuning import tuned_tasks
 from procbench_leaderboard.render.cells import Cell
 
 
@@ -13,14 +14,16 @@ def name_cell(row: MethodRow, *, bold: bool = False) -> Cell:
 def tags(row: MethodRow) -> tuple[str, ...]:
     """What a reader must know before comparing the row with others."""
     method = row.example.method
-    tuned_on = [name.lower() for name in method.tuned_on]
+    tuned = tuned_tasks(row)
     found = []
     if method.baseline:
         found.append("baseline")
     if method.outside:
         found.append("outside predictions")
-    if row.example.dataset.name.lower() in tuned_on:
+    if len(tuned) == len(row.tasks):
         found.append("tuned on this data")
+    elif tuned:
+        found.append(f"tuned on {len(tuned)} of these tasks")
     if row.code_tag is not None:
         found.append(row.code_tag)
     if row.other_scorer:

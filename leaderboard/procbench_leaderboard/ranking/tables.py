@@ -8,6 +8,7 @@ from procbench import TRACKS, Record, Track
 from procbench_leaderboard.ranking.assembly import make_rows
 from procbench_leaderboard.ranking.grouping import group_by
 from procbench_leaderboard.ranking.rows import MethodRow
+from procbench_leaderboard.ranking.tuning import with_named_tasks
 from procbench_leaderboard.text import canonical_json
 
 DEFAULT_NORMALIZE = "center"
@@ -70,7 +71,7 @@ def make_tables(records: Iterable[Record]) -> Iterator[Table]:
     Whole runs decide which tables exist. A record then joins each table that has its own task's
     data, because it may have served several runs and names only one.
     """
-    for labels, members in _group_by_labels(records):
+    for labels, members in _group_by_labels(with_named_tasks(list(records))):
         # What read no feature holds for every feature set and normalisation, so it joins them all.
         featureless = [record for record in members if not _run_features(record)]
         feature_sets = list(_group_by_features(members, labels))
