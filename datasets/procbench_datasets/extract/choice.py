@@ -65,8 +65,14 @@ def choose_device(asked: str) -> str:
         return "cpu"
     import torch
 
+    problem = "PyTorch finds no GPU"
     if torch.cuda.is_available():
-        return "cuda"
+        try:
+            # A GPU that is too old for this build of PyTorch is listed, and fails on first use.
+            torch.ones(2, device="cuda").sum().item()
+            return "cuda"
+        except RuntimeError as error:
+            problem = f"this PyTorch can't use the GPU ({error})"
     if asked == "cuda":
-        raise InputError("--device cuda was asked for, but PyTorch finds no GPU.")
+        raise InputError(f"--device cuda was asked for, but {problem}.")
     return "cpu"

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import yaml
+from numpy.typing import NDArray
 
 from procbench import InputError, atomic_write, io
 from procbench_datasets.extract.choice import (
@@ -25,6 +26,7 @@ from procbench_datasets.extract.sampling import sample_batches
 from procbench_datasets.progress import progress_bar
 from procbench_datasets.reading.settings import SETTINGS_FILE, read_settings
 from procbench_datasets.video.container import probe
+from procbench_datasets.video.seek import thumbnail
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,23 @@ def extract_folder(
     given stays as in the last extraction there. `force` sets existing features aside.
     """
     root, videos = find_videos(data, out)
+    return extract_videos(
+        root, videos, extractor=extractor, params=params, fps=fps, device=device, force=force
+    )
+
+
+def extract_videos(
+    root: Path,
+    videos: Sequence[VideoPaths],
+    *,
+    extractor: str | None = None,
+    params: Mapping[str, Any] | None = None,
+    fps: float | None = None,
+    device: str = "auto",
+    force: bool = False,
+    fitted: Mapping[str, NDArray[Any]] | None = None,
+) -> ExtractionSummary:
+    """As `extract_folder`, for chosen videos. `fitted` is what the extractor learned elsewhere."""
     settings = read_settings(root)
     earlier = Manifest.read(root)
     fps = choose_fps(fps, earlier, settings)
@@ -72,7 +91,7 @@ def extract_folder(
         # Once a video has been extracted with what was fitted, that must not change.
         if manifest.any_finished:
             fitted = read_fitted(root)
-        else:
+        elif fitted is None:
             files = [paths.video for paths in durations]
             sample = sample_batches(files, list(durations.values()), model, manifest.fps)
             fitted = dict(model.fit(sample, device))
@@ -85,7 +104,7 @@ def extract_folder(
         write_fitted(root, fitted)
         manifest.write(root)
         _update_settings(root / SETTINGS_FILE, manifest)
-        broken += _extract_videos(durations, loaded, manifest)
+        broken += _encode_videos(durations, loaded, manifest)
     elif manifest.videos:
         _update_settings(root / SETTINGS_FILE, manifest)
 
@@ -110,13 +129,15 @@ def _probe_videos(
             broken.append(f"{paths.video}: another video has the same name. Rename one.")
             continue
         try:
-            durations[paths] = probe(paths.video).duration
+            duration = probe(paths.video).duration
+            thumbnail(paths.video, 0)  # A file may open, and have colours that can't be converted.
+            durations[paths] = duration
         except InputError as error:
             broken.append(str(error))
     return durations, broken
 
 
-def _extract_videos(
+def _encode_videos(
     durations: Mapping[VideoPaths, float], loaded: LoadedExtractor, manifest: Manifest
 ) -> list[str]:
     """Returns a message for each video that turned out to be broken."""
@@ -125,13 +146,13 @@ def _extract_videos(
     with progress_bar("Extracting", total=total_rows) as advance:
         for paths in durations:
             try:
-                _extract_video(paths, loaded, manifest, advance)
+                _encode_video(paths, loaded, manifest, advance)
             except InputError as error:
                 broken.append(str(error))
     return broken
 
 
-def _extract_video(
+def _encode_video(
     paths: VideoPaths, loaded: LoadedExtractor, manifest: Manifest, advance: Callable[[int], None]
 ) -> None:
     manifest.save_started(paths)

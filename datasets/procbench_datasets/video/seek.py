@@ -52,16 +52,28 @@ def _pick_frames(
     return picked
 
 
-def thumbnail(path: Path, seconds: float) -> bytes:
+def thumbnail(path: Path, seconds: float, longest_side: int = _THUMBNAIL_SIDE) -> bytes:
     """A small JPEG of the picture at a time."""
     (frame,) = frames_at(path, [seconds])
+    scale = Scaler(*shown_size(path, frame, longest_side))
+    try:
+        picture = scale(frame)
+    except av.FFmpegError as error:
+        raise InputError(
+            f"{path}: FFmpeg can't convert its colours to RGB ({error.strerror}). "
+            "Export the video again with BT.709 colours."
+        ) from error
+    jpeg = io.BytesIO()
+    Image.fromarray(picture).save(jpeg, "JPEG", quality=75)
+    return jpeg.getvalue()
+
+
+def shown_size(path: Path, frame: av.VideoFrame, longest_side: int) -> tuple[int, int]:
+    """The height and width at which a player shows a frame of a file, shrunk to fit a square."""
     with open_video(path) as (_, stream):
         pixel_aspect = float(stream.sample_aspect_ratio or 1)
     height, width = float(frame.height), frame.width * pixel_aspect
     if is_sideways(frame):
         height, width = width, height
-    shrink = min(1, _THUMBNAIL_SIDE / max(height, width))
-    scale = Scaler(math.ceil(height * shrink), math.ceil(width * shrink))
-    jpeg = io.BytesIO()
-    Image.fromarray(scale(frame)).save(jpeg, "JPEG", quality=75)
-    return jpeg.getvalue()
+    shrink = min(1, longest_side / max(height, width))
+    return math.ceil(height * shrink), math.ceil(width * shrink)

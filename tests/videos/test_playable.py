@@ -1,0 +1,62 @@
+import av
+import numpy as np
+import pytest
+
+from procbench import InputError
+from procbench_datasets.extract.choice import choose_device
+from procbench_datasets.extract.folder import extract_folder
+from procbench_datasets.video.playable import plays_in_browsers, write_playable_copy
+from tests.videos.footage import COLOUR_GRID, counting, index_of, write_video
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "plays"),
+    [
+        ("a.MP4", "libx264", True),
+        ("a.webm", "libvpx", True),
+        ("a.mp4", "mpeg4", False),
+        ("a.avi", "libx264", False),
+        ("a.mxf", "mpeg2video", False),
+    ],
+)
+def test_a_copy_plays_in_browsers_and_keeps_the_times(tmp_path, name, codec, plays):
+    original = write_video(tmp_path / name, counting(50), 25, codec=codec)
+    assert plays_in_browsers(original) == plays
+    copy = tmp_path / "copy.mp4"
+    with copy.open("wb") as file:
+        write_playable_copy(original, file)
+    assert plays_in_browsers(copy)
+    with av.open(str(copy)) as container:
+        frames = list(container.decode(video=0))
+    assert len(frames) == 30
+    shown = [index_of(frame.to_ndarray(format="rgb24")) for frame in frames]
+    # AVI stores no times, so its frames may be one off.
+    assert shown == pytest.approx([int(frame.time * 25 + 1e-6) for frame in frames], abs=1)
+
+
+@pytest.mark.parametrize("matrix", ["YCgCo", "bt2020c"])
+def test_colours_that_cannot_be_converted_stop_only_their_video(tmp_path, matrix):
+    write_video(tmp_path / "b.mp4", counting(10))
+    with av.open(str(tmp_path / "a.mp4"), "w") as container:
+        stream = container.add_stream("libx264", 10, {"x264-params": f"colormatrix={matrix}"})
+        stream.height, stream.width = 48, 64
+        for picture in np.zeros((10, 48, 64, 3), np.uint8):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+        container.mux(stream.encode())
+    summary = extract_folder(tmp_path, extractor=COLOUR_GRID, device="cpu")
+    assert summary.extracted == 1
+    (message,) = summary.broken
+    assert "a.mp4: FFmpeg can't convert its colours" in message
+
+
+def test_a_gpu_that_fails_on_first_use_is_not_chosen(monkeypatch):
+    import torch
+
+    def fail(*shape, device):
+        raise RuntimeError("no kernel image is available")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", fail)
+    assert choose_device("auto") == "cpu"
+    with pytest.raises(InputError, match="no kernel image"):
+        choose_device("cuda")
