@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,23 @@ HALVE_THE_COMPLETION_METRICS = """
 _whole = completion_scores
 def completion_scores(*arguments):
     return {name: score / 2 for name, score in _whole(*arguments).items()}
+"""
+
+
+SHIFT_THE_FEATURES = """
+_plain = normalize
+def normalize(features, mode):
+    return _plain(features, mode) + 100
+"""
+CACHED_MEAN = """
+import numpy as np, procbench
+def mean_of(video):
+    return {"mean": video.features().mean()}
+class Mean(procbench.DiscoveryMethod):
+    def discover(self, task):
+        print(round(float(procbench.cached(mean_of, task.videos[0])["mean"])))
+        return procbench.Discovery([np.zeros(video.rows, int) for video in task.videos])
+procbench.run(Mean, "demo", tasks="brew_coffee")
 """
 
 
@@ -64,6 +82,19 @@ def test_a_changed_metric_rescores_and_a_changed_input_runs_again(
 
     append(checkout / "tracks/inputs.py", "# Edited\n")
     assert run()[0] == ran
+
+
+def test_a_changed_input_outdates_cached_steps_too(checkout, tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(CACHED_MEAN)
+    environment = os.environ | {"PYTHONPATH": str(checkout.parent)}
+
+    def mean():
+        return int(subprocess.check_output([sys.executable, script], env=environment))
+
+    assert mean() == 0
+    append(checkout / "tracks/inputs.py", SHIFT_THE_FEATURES)
+    assert mean() == 100
 
 
 def as_if_scored_by_other_code(out):

@@ -4,11 +4,12 @@ An edit here runs every method again, as it may change what they saw.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from procbench.cache.code import source_digest
 from procbench.cache.digest import digest
 from procbench.contracts.arrays import BACKGROUND, Floats, Ints, run_bounds
 from procbench.contracts.data import Task, Video
@@ -97,10 +98,23 @@ def blind(task: Task, mode: str | None, features: str | None) -> tuple[Video, ..
             superframes=None if video.superframes is None else np.array(video.superframes),
             sources=(),
             thumbnail=None,
-            digest=digest(features, video.name, mode) if features else None,
+            digest=_cache_digest(video, mode, features),
         )
         for video in task.videos
     )
+
+
+def _cache_digest(video: Video, mode: str, features: str | None) -> str | None:
+    """Stands for what `_read` gives. Without one, the cache reads and hashes the features."""
+    code = _reading_code()
+    if not features or code is None:
+        return None
+    return digest(features, video.name, mode, code)
+
+
+@cache
+def _reading_code() -> str | None:
+    return source_digest(_read)
 
 
 def _read(video: Video, mode: str) -> Floats:
