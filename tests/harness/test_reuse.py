@@ -1,5 +1,6 @@
 """A result stands only while the code that ran, and the files that it named, are unchanged."""
 
+import argparse
 import importlib
 import os
 import py_compile
@@ -362,6 +363,30 @@ def test_a_class_or_constant_that_is_patched_runs_again(here, monkeypatch):
     assert here(Plain) == ([1], 1)
     monkeypatch.setattr(Plain, "discover", lambda self, task: constant(task, 0))
     assert here(Plain) == ([0], 1)
+
+
+SETTINGS = {"cluster": 0}
+FLAGS = argparse.Namespace(cluster=0)
+
+
+class Defaults:
+    cluster = 0
+
+
+class Configured(procbench.DiscoveryMethod):
+    def discover(self, task):
+        return constant(task, SETTINGS["cluster"] + FLAGS.cluster + Defaults.cluster)
+
+
+def test_settings_that_a_script_changes_run_the_method_again(here, monkeypatch):
+    here(Configured, steps=4)
+    assert here(Configured, steps=4) == ([0], 0)
+    monkeypatch.setitem(SETTINGS, "cluster", 1)
+    assert here(Configured, steps=4) == ([1], 1)
+    monkeypatch.setattr(FLAGS, "cluster", 1)
+    assert here(Configured, steps=4) == ([2], 1)
+    monkeypatch.setattr(Defaults, "cluster", 1)
+    assert here(Configured, steps=4) == ([3], 1)
 
 
 def test_parameters_change_a_copy_that_keeps_the_private_state(here):

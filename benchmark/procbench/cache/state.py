@@ -1,19 +1,25 @@
 """Hashes of what objects and classes hold in memory, which no source file shows."""
 
+import dis
 import hashlib
 import io
 import pickle
 import sys
-from dataclasses import dataclass
-from types import CodeType, FunctionType, ModuleType
+from argparse import Namespace
+from dataclasses import dataclass, is_dataclass
+from functools import cached_property
+from pathlib import PurePath
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
+import numpy as np
 from pydantic import BaseModel
 
 from procbench.cache.imports import module_file, origin
 
 _DECORATED = (staticmethod, classmethod)
-_CONSTANTS = (bool, int, float, str, type(None))
+_VALUES = (int, float, str, type(None), PurePath, np.generic)
+_CONTAINERS = (tuple, list, dict, set, frozenset, np.ndarray, Namespace, SimpleNamespace, BaseModel)
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,8 @@ class _StatePickler(pickle.Pickler):
             content = value.__func__
         elif isinstance(value, property):
             content = value.fget
+        elif isinstance(value, cached_property):
+            content = value.func
         elif isinstance(value, FunctionType) and _is_users(value):
             self.definitions.append(value)
             content = _function_content(value)
@@ -91,18 +99,26 @@ def _is_users(definition: Any) -> bool:
 
 def _function_content(function: FunctionType) -> object:
     closure = [cell.cell_contents for cell in function.__closure__ or ()]
-    # A script may set a module's constant, or replace one of its functions, between two runs.
+    # A script may change a module's settings, or replace one of its functions, between two runs.
     used = {
         name: function.__globals__[name]
-        for name in _names_used(function.__code__)
-        if isinstance(function.__globals__.get(name, ...), (*_CONSTANTS, FunctionType))
+        for name in _globals_used(function.__code__)
+        if _may_be_setting(function.__globals__.get(name, ...))
     }
     return function.__code__, function.__defaults__, function.__kwdefaults__, closure, used
 
 
-def _names_used(code: CodeType) -> list[str]:
-    inner = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
-    return [*code.co_names, *(name for part in inner for name in _names_used(part))]
+def _globals_used(code: CodeType) -> list[str]:
+    names = [step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"]
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            names += _globals_used(constant)
+    return names
+
+
+def _may_be_setting(value: Any) -> bool:
+    """Not any object: the pickle of some, such as a compiled kernel, differs in each process."""
+    return isinstance(value, (*_VALUES, *_CONTAINERS, FunctionType, type)) or is_dataclass(value)
 
 
 def _class_content(kind: type) -> object:
