@@ -9,6 +9,6 @@ def procbench_commands() -> list[CommandSpec]:
         CommandSpec(name=name, target=f"procbench_leaderboard.{target}", summary=summary)
         for name, target, summary in [
             ("leaderboard", "cli:leaderboard", "Write the leaderboard from result folders."),
-            ("report", "cli:report", "Write one HTML page of timelines and curves."),
+            ("report", "report.command:report", "Write one HTML page of timelines and curves."),
         ]
     ]

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import math
 import secrets
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -62,6 +63,7 @@ class ChosenMethod:
         return MethodInfo(
             name=self.spec.name,
             params=scrub_values(method.changed()),
+            defaults=_numeric_defaults(method),
             source=source,
             files=named_files_digest(method),
             variant=self.variant,
@@ -70,6 +72,17 @@ class ChosenMethod:
             baseline=self.spec.baseline,
             tuned_on=self.spec.tuned_on,
         )
+
+
+def _numeric_defaults(method: Method) -> dict[str, bool | int | float]:
+    """They let a chart of a sweep place the default, without the method's code."""
+    changed = method.changed()
+    defaults = {}
+    for name in type(method).model_fields:
+        value = getattr(method, name)
+        if name not in changed and type(value) in (bool, int, float) and math.isfinite(value):
+            defaults[name] = value
+    return defaults
 
 
 def choose_method(method: str | Method | type[Method]) -> ChosenMethod:

@@ -45,6 +45,8 @@ class MethodInfo(_Stored):
     """The name that tables show."""
     params: dict[str, Any] = Field(default_factory=dict)
     """Those that differ from the defaults."""
+    defaults: dict[str, bool | int | float] = Field(default_factory=dict)
+    """The value of each other parameter that is a finite number, true or false."""
     source: str | None = None
     """A hash of its code: its own file, and the user's modules that import statements reach."""
     imports: dict[str, str] = Field(default_factory=dict)

@@ -206,16 +206,47 @@ def read_prediction(folder: str | Path, record: Record) -> Prediction | None:
         True
     """
     path = record_path(Path(folder), record).with_suffix(".npz")
+    if path.exists():
+        return prediction_at(path, record)
     # The folder may hold several results folders, copied in from other machines.
-    candidates = [path] if path.exists() else sorted(Path(folder).rglob(path.name))
-    for candidate in candidates:
-        prediction = prediction_at(candidate, record)
-        if prediction is not None:
-            return prediction
-    return None
+    return PredictionIndex(folder).read(record)
 
 
-def prediction_at(path: Path, record: Record) -> Prediction | None:
+class PredictionIndex:
+    """Reads the predictions of many records, with one search of the folders for them all.
+
+    Example:
+        >>> outcome = procbench.run("uniform", "demo", tasks="brew_coffee", out="results")
+        >>> index = procbench.PredictionIndex("results")
+        >>> [index.read(record) is not None for record in procbench.read_records("results")]
+        [True, True]
+    """
+
+    def __init__(self, *folders: str | Path) -> None:
+        self._paths: dict[str, list[Path]] = {}
+        for folder in folders:
+            for path in sorted(Path(folder).rglob("*.npz")):
+                self._paths.setdefault(path.name, []).append(path)
+
+    def read(self, record: Record) -> Prediction | None:
+        """Read the prediction that a record scored.
+
+        Args:
+            record: A finished record from one of the folders.
+
+        Returns:
+            The prediction. None if it is absent or, with a warning, damaged.
+        """
+        paths = self._paths.get(record_path(Path(), record).with_suffix(".npz").name, [])
+        # Another folder may hold another run of the same unit, which is no damage.
+        for path in paths:
+            prediction = prediction_at(path, record, quiet=path != paths[-1])
+            if prediction is not None:
+                return prediction
+        return None
+
+
+def prediction_at(path: Path, record: Record, *, quiet: bool = False) -> Prediction | None:
     try:
         with path.open("rb") as file:
             prediction = load_prediction(file)
@@ -224,6 +255,7 @@ def prediction_at(path: Path, record: Record) -> Prediction | None:
     except FileNotFoundError:
         return None
     except Exception as error:  # A damaged archive fails in many ways, all with the same remedy.
-        log.warning("%s is damaged (%s); ignoring it.", path, error)
+        if not quiet:
+            log.warning("%s is damaged (%s); ignoring it.", path, error)
         return None
     return prediction

@@ -33,6 +33,11 @@ def make_rows(
     return tuple(with_code_versions(rows))
 
 
+def row_key(record: Record) -> tuple[object, ...]:
+    """The same for the records that make one row of a table."""
+    return _method_key(record), _submission(record)
+
+
 def _method_key(record: Record) -> tuple[str, str, str, bool]:
     method = record.method
     return method.name, canonical_json(method.params), method.variant or "", method.outside

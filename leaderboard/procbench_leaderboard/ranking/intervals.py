@@ -19,6 +19,8 @@ from scipy.special import stdtrit
 from procbench import TRACKS, Floats, Record
 from procbench_leaderboard.ranking.rows import MethodRow
 
+ALPHA = 0.05
+"""How often an interval misses."""
 RESAMPLES = 500
 FEWEST_GROUPS = 5
 """With fewer, there are no intervals."""
@@ -104,22 +106,22 @@ def bootstrap(row: MethodRow, metric: str, groups: Groups) -> Bootstrap:
     return Bootstrap(scores, deviations * correction, groups.degrees_of_freedom)
 
 
-def margin(row: Bootstrap) -> float:
+def margin(row: Bootstrap, alpha: float = ALPHA) -> float:
     """Half the width of the interval around the row's mean."""
-    return _margin(row.mean_deviations, [row])
+    return _margin(row.mean_deviations, [row], alpha)
 
 
-def paired_margin(one: Bootstrap, other: Bootstrap) -> float:
+def paired_margin(one: Bootstrap, other: Bootstrap, alpha: float = ALPHA) -> float:
     """Half the width of the interval around the difference of two rows' means."""
     if one.scores.shape != other.scores.shape:
-        return _margin(one.mean_deviations - other.mean_deviations, [one, other])
+        return _margin(one.mean_deviations - other.mean_deviations, [one, other], alpha)
     # With as many seeds in both rows, the seeds pair up too.
     difference = Bootstrap(
         scores=one.scores - other.scores,
         deviations=one.deviations - other.deviations,
         degrees_of_freedom=one.degrees_of_freedom,
     )
-    return margin(difference)
+    return margin(difference, alpha)
 
 
 @dataclass(frozen=True)
@@ -132,10 +134,10 @@ class _SeedVariance:
     """The part that comes from one seed's luck on one group. The bootstrap holds it too."""
 
 
-def _margin(mean_deviations: Floats, rows: Sequence[Bootstrap]) -> float:
+def _margin(mean_deviations: Floats, rows: Sequence[Bootstrap], alpha: float) -> float:
     # Each variance gets its own t (Cochran and Cox): one t for the sum covers too little.
     over_groups = float(np.mean(mean_deviations**2))
-    squared_margin = over_groups * _student_t(rows[0].degrees_of_freedom) ** 2
+    squared_margin = over_groups * _student_t(rows[0].degrees_of_freedom, alpha) ** 2
 
     terms = [term for row in rows for term in _seed_variances(row)]
     over_seeds = sum(term.variance for term in terms)
@@ -144,7 +146,7 @@ def _margin(mean_deviations: Floats, rows: Sequence[Bootstrap]) -> float:
         degrees = over_seeds**2 / sum(term.variance**2 / term.degrees_of_freedom for term in terms)
         in_both = sum(term.also_over_groups for term in terms)
         counted_twice = min(in_both, over_groups, over_seeds)
-        squared_margin += (over_seeds - counted_twice) * _student_t(degrees) ** 2
+        squared_margin += (over_seeds - counted_twice) * _student_t(degrees, alpha) ** 2
     return float(np.sqrt(squared_margin))
 
 
@@ -164,9 +166,9 @@ def _seed_variances(row: Bootstrap) -> list[_SeedVariance]:
     ]
 
 
-def _student_t(degrees_of_freedom: float) -> float:
-    """The critical value for a two-sided 95% interval."""
-    return float(stdtrit(degrees_of_freedom, 0.975))
+def _student_t(degrees_of_freedom: float, alpha: float) -> float:
+    """The critical value for a two-sided interval."""
+    return float(stdtrit(degrees_of_freedom, 1 - alpha / 2))
 
 
 def _video_groups(record: Record) -> list[str]:

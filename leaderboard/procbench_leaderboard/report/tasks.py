@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
 import procbench.metrics
-from procbench import BACKGROUND, InputError, Ints, Record, Task
+from procbench import BACKGROUND, InputError, Ints, PredictionIndex, Record, Task
 from procbench_leaderboard.ranking.standings import Ranking
 from procbench_leaderboard.render.cells import BLANK, Cell, Grid, percent
 from procbench_leaderboard.report import timelines
@@ -38,7 +37,7 @@ class ReportTask:
 
 
 def lay_out_task(
-    ranking: Ranking, name: str, folder: Path, truth_finder: TruthFinder
+    ranking: Ranking, name: str, predictions: PredictionIndex, truth_finder: TruthFinder
 ) -> ReportTask:
     """The task under each row's first seed."""
     records = _first_records(ranking, name)
@@ -63,7 +62,7 @@ def lay_out_task(
         lanes.append(("Truth", timelines.truth_lanes(task, step_places)))
     matchings = []
     for row_name, record in records:
-        prediction = procbench.read_prediction(folder, record)
+        prediction = predictions.read(record)
         if prediction is None and _NO_PREDICTION not in shown.warnings:
             shown.warnings.append(_NO_PREDICTION)
 

@@ -1,0 +1,241 @@
+"""Reads results folders, and keeps the methods, datasets, tasks and settings asked for."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import procbench
+from procbench import InputError, Record
+from procbench_leaderboard.ranking.assembly import row_key
+from procbench_leaderboard.ranking.rows import MethodRow
+from procbench_leaderboard.ranking.tables import make_tables
+from procbench_leaderboard.text import format_pairs
+
+Names = str | int | Iterable[str | int] | None
+"""One name, several, or a text with commas between them."""
+
+Results = str | Path | Iterable[str | Path] | Iterable[Record]
+
+TRUE_STEPS = "true"
+"""The value of `steps` that stands for each task's true K."""
+
+# A comma inside parentheses belongs to the name, as in "kmeans (a=1, b=2)".
+_SEPARATOR = re.compile(r",(?![^(]*\))")
+_ADVICE = (
+    "Name the folder that `procbench run --out` wrote, or try:\n"
+    "  procbench run --method kmeans --dataset demo"
+)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The results that `select` kept.
+
+    Attributes:
+        records: Their records.
+        folders: The folders that were read, which also hold the predictions.
+        methods: The methods that were asked for, in their order.
+        datasets: The same for datasets.
+    """
+
+    records: tuple[Record, ...]
+    folders: tuple[Path, ...] = ()
+    methods: tuple[str, ...] = ()
+    datasets: tuple[str, ...] = ()
+
+
+def select(
+    results: Results = "results",
+    *,
+    methods: Names = None,
+    datasets: Names = None,
+    tasks: Names = None,
+    track: Names = None,
+    steps: Names = None,
+    seen: Names = None,
+    labelled: Names = None,
+) -> Selection:
+    """Read results, and keep some of them for a comparison, a table or a figure.
+
+    Each filter takes a name, a list, or a text with commas. One that is left out keeps everything.
+
+    Args:
+        results: A results folder, several, or records.
+        methods: `kmeans` keeps every row of that method, `kmeans (dimensions=8)` the one row that
+            has this name on the board, and `kmeans ()` the one with the defaults.
+        datasets: `50salads` keeps all of that dataset, and `50salads (cnn-128)` what has these
+            features or options.
+        tasks: Means and intervals then cover only these tasks.
+        track: The tracks' names.
+        steps: Values of K as they were run, or `true` for each task's own.
+        seen: Values of the steps seen.
+        labelled: Values of the number of labelled videos.
+
+    Returns:
+        What every filter kept.
+
+    Raises:
+        InputError: A folder holds no results, or a name matches none of them.
+
+    Example:
+        >>> outcome = procbench.run("uniform", "demo", out="results")
+        >>> chosen = paper.select("results", methods="uniform", tasks="brew_coffee")
+        >>> [(record.method.name, record.task) for record in chosen.records]
+        [('uniform', 'brew_coffee')]
+    """
+    records, folders = _read(results)
+    records = _with_datasets(records, split_names(datasets))
+    records = _with_values(records, "track", track, lambda record: record.track)
+    records = _with_values(records, "steps", steps, lambda it: it.settings.steps or TRUE_STEPS)
+    for setting, wanted in {"seen": seen, "labelled": labelled}.items():
+        records = _with_values(records, setting, wanted, partial(_setting, setting))
+    records = _with_tasks(records, split_names(tasks))
+    records = with_methods(records, split_names(methods))
+    return Selection(tuple(records), folders, split_names(methods), split_names(datasets))
+
+
+def as_selection(results: Selection | Results) -> Selection:
+    return results if isinstance(results, Selection) else select(results)
+
+
+def split_names(names: Names) -> tuple[str, ...]:
+    if names is None:
+        return ()
+    texts = [names] if isinstance(names, str | int) else names
+    parts = [part.strip() for text in texts for part in _SEPARATOR.split(str(text))]
+    return tuple(dict.fromkeys(filter(None, parts)))
+
+
+def same_name(one: str, other: str) -> bool:
+    """Whether two names agree but for case, spaces and empty parentheses."""
+
+    def plain(name: str) -> str:
+        return name.replace(" ", "").removesuffix("()").lower()
+
+    return plain(one) == plain(other)
+
+
+def names_row(name: str, row: MethodRow) -> bool:
+    """Whether the name is the row's own, or its method's."""
+    return name.lower() == row.example.method.name.lower() or same_name(name, row.name)
+
+
+def names_dataset(name: str, record: Record) -> bool:
+    """Whether the name is that of the record's dataset, with any of its features and options."""
+    dataset = record.dataset
+    if name.lower() == dataset.name.lower():
+        return True
+    stem, _, details = name.removesuffix(")").partition("(")
+    known = {dataset.features, *format_pairs(dataset.options)}
+    return stem.strip().lower() == dataset.name.lower() and known.issuperset(split_names(details))
+
+
+def not_found(kind: str, name: str, known: Iterable[str]) -> InputError:
+    choices = "; ".join(sorted(set(known))) or "none"
+    return InputError(f"No result has the {kind} {name!r}. These results have: {choices}.")
+
+
+def with_methods(records: Sequence[Record], names: Sequence[str]) -> list[Record]:
+    if not names:
+        return list(records)
+    kept: dict[int, Record] = {}
+    for name in names:
+        found = [record for record in records if record.method.name.lower() == name.lower()]
+        found = found or _records_of_row(records, name)
+        kept.update({id(record): record for record in found})
+    return list(kept.values())
+
+
+def _records_of_row(records: Sequence[Record], name: str) -> list[Record]:
+    """The records of every row of this name, with its failures and any copies."""
+    stem = name.partition("(")[0].strip().lower()
+    candidates = [record for record in records if record.method.name.lower() == stem]
+    rows = [row for table in make_tables(candidates) for row in table.rows]
+    examples = [row.example for row in rows if same_name(name, row.name)]
+    if not examples:
+        known = [row.name for row in rows] or [record.method.name for record in records]
+        raise not_found("method", name, known)
+    keys = {row_key(example) for example in examples}
+    return [record for record in candidates if row_key(record) in keys]
+
+
+def _read(results: Results) -> tuple[list[Record], tuple[Path, ...]]:
+    records: list[Record] = []
+    folders = []
+    for item in [results] if isinstance(results, str | Path) else results:
+        if isinstance(item, Record):
+            records.append(item)
+            continue
+        folder = Path(item)
+        if not folder.is_dir():
+            raise InputError(f"{folder} is not a folder. {_ADVICE}")
+        found = procbench.read_records(folder)
+        if not found:
+            raise InputError(f"{folder} holds no results. {_ADVICE}")
+        records += found
+        folders.append(folder)
+    if not records:
+        raise InputError(f"There are no results. {_ADVICE}")
+    return records, tuple(folders)
+
+
+def _with_datasets(records: list[Record], names: Sequence[str]) -> list[Record]:
+    if not names:
+        return records
+    for name in names:
+        if not any(names_dataset(name, record) for record in records):
+            raise not_found("dataset", name, map(_full_dataset_name, records))
+
+    def is_named(record: Record) -> bool:
+        return any(names_dataset(name, record) for name in names)
+
+    def labels(record: Record) -> tuple[str, str]:
+        return record.dataset.name, record.cohort[record.task].labels
+
+    # What read no features holds for every feature set with the same labels.
+    named_labels = {labels(record) for record in records if is_named(record)}
+    kept = []
+    for record in records:
+        featureless = record.cohort[record.task].features is None
+        if is_named(record) or (featureless and labels(record) in named_labels):
+            kept.append(record)
+    return kept
+
+
+def _full_dataset_name(record: Record) -> str:
+    dataset = record.dataset
+    details = ", ".join(filter(None, [dataset.features, *format_pairs(dataset.options)]))
+    return f"{dataset.name} ({details})" if details else dataset.name
+
+
+def _setting(name: str, record: Record) -> object:
+    return getattr(record.settings, name, None)
+
+
+def _with_values(
+    records: list[Record], kind: str, wanted: Names, value_of: Callable[[Record], object]
+) -> list[Record]:
+    names = split_names(wanted)
+    if not names:
+        return records
+    known = {str(value_of(record)) for record in records if value_of(record) is not None}
+    for name in names:
+        if name not in known:
+            raise not_found(kind, name, known)
+    return [record for record in records if str(value_of(record)) in names]
+
+
+def _with_tasks(records: list[Record], tasks: Sequence[str]) -> list[Record]:
+    """The records of these tasks, as if their runs had chosen no others."""
+    if not tasks:
+        return records
+    kept = []
+    for record in _with_values(records, "task", tasks, lambda record: record.task):
+        cohort = {task: data for task, data in record.cohort.items() if task in tasks}
+        if len(cohort) < len(record.cohort):
+            # Pooled scores cover the whole run, so they don't hold for a part of it.
+            record = record.model_copy(update={"cohort": cohort, "pooled_scores": {}})
+        kept.append(record)
+    return kept
