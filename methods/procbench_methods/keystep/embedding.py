@@ -26,6 +26,19 @@ class Embedding(BaseModel):
         self, videos: Sequence[PooledVideo], training_count: int, rng: np.random.Generator
     ) -> list[Floats]:
         """A unit vector for each piece of each video, fitted to the first `training_count`."""
+        return self._fit_embedding(videos, training_count, rng)[0]
+
+    def _project(self, features: Floats, basis: Floats) -> Floats:
+        points = features @ basis
+        if self.whiten:
+            # A video varies most in ways of its own, such as where its camera turns.
+            points = points @ whitening_matrix(points.T @ points, ridge=1)
+        return normalise(points)
+
+    def _fit_embedding(
+        self, videos: Sequence[PooledVideo], training_count: int, rng: np.random.Generator
+    ) -> tuple[list[Floats], Floats, Floats]:
+        """The embedded videos, the principal components and the shared directions."""
         training_pieces = sum(video.pieces for video in videos[:training_count])
         stride = math.ceil(training_pieces / _MAX_SAMPLED_PIECES)
         sampled = {index: videos[index].read() for index in range(0, training_count, stride)}
@@ -34,17 +47,13 @@ class Embedding(BaseModel):
         embedded = []
         for index, video in enumerate(videos):
             features = sampled.pop(index) if index in sampled else video.read()
-            points = features @ basis
-            if self.whiten:
-                # A video varies most in ways of its own, such as where its camera turns.
-                points = points @ whitening_matrix(points.T @ points, ridge=1)
-            embedded.append(normalise(points))
+            embedded.append(self._project(features, basis))
         if not self.match:
-            return embedded
+            return embedded, basis, np.eye(basis.shape[1], dtype=np.float32)
 
         training = [smooth(embedded[index], videos[index].steps) for index in range(training_count)]
         projection = shared_directions(training)
-        return [normalise(points @ projection) for points in embedded]
+        return [normalise(points @ projection) for points in embedded], basis, projection
 
 
 def _principal_components(points: Floats, dimensions: int, rng: np.random.Generator) -> Floats:

@@ -66,11 +66,15 @@ class StepModel:
 
     def iterate(self, posterior: Posterior) -> Posterior:
         """One round of EM: fit centroids and transitions to `posterior`, then decode the videos."""
+        scores = self._scores(posterior.probabilities)
+        return self.infer(scores, self._transitions(posterior.transition_counts), posterior)
+
+    def infer(self, scores: Floats, transitions: Floats, posterior: Posterior) -> Posterior:
+        """The E-step."""
         steps = posterior.probabilities.shape[2] - 1
         pieces_per_step = np.maximum(self.pieces / steps, 2)
         weights = (_EMISSION_WEIGHT / pieces_per_step).astype(np.float32)
-        emissions = np.exp(weights[:, None, None] * self._scores(posterior.probabilities))
-        transitions = self._transitions(posterior.transition_counts)
+        emissions = np.exp(weights[:, None, None] * scores)
         stay_in_step = 1 - 1 / pieces_per_step
         stay_in_pause = 1 - 1 / (_PAUSE_LENGTH * pieces_per_step)
         pause = _PAUSE_PROBABILITY if self.background else 0.0
