@@ -17,6 +17,7 @@ _REAL_DATA = (
     "50salads/split_2",
     "50salads/split_3",
     "50salads/salad",
+    "50salads/salad_1_2_3",
 )
 
 

@@ -11,19 +11,28 @@ from pydantic import Field
 
 from procbench import io
 from procbench.contracts.options import Options
-from procbench.contracts.specs import SuiteSpec
+from procbench.contracts.specs import MethodSpec, SuiteSpec
 from procbench.errors import InputError, unknown
+from procbench.planning.methods import choose_method
 from procbench.planning.request import Request, make_request
-from procbench.registry.plugins import find
+from procbench.registry.plugins import find, names
 from procbench.tracks import TRACKS
 
 _MAX_SWEEP = 10_000
 _REPLACED_BY_FLAGS = ("tasks", "steps", "seen", "seeds", "folds", "normalize", "metrics")
 
 
+class _DatasetEntry(Options):
+    """One of a run's datasets. What it leaves out is as the run says."""
+
+    name: str
+    task: Any = None
+    options: dict[str, Any] = Field(default_factory=dict)
+
+
 class _Run(Options):
     method: str | list[str]
-    dataset: str
+    dataset: str | Annotated[list[Any], Field(min_length=1)]
     data: str | None = None
     task: Any = None
     steps: Any = None
@@ -58,9 +67,9 @@ def read_suite(suite: str, flags: Request) -> list[Request]:
         raise InputError(f"{path}: {error}") from None
     if "dataset" in flags.stated:
         requests = _only_dataset(requests, str(flags.dataset))
-    methods = [str(method).lower() for method in flags.methods]
-    if methods and methods != ["all"]:
-        requests = _only_methods(requests, methods)
+    methods = [str(method) for method in flags.methods]
+    if methods and [method.lower() for method in methods] != ["all"]:
+        requests = _with_methods(requests, methods)
     several_datasets = len({_dataset_name(request) for request in requests}) > 1
     return [_overridden(request, flags, several_datasets) for request in requests]
 
@@ -75,11 +84,27 @@ def _requests(content: Any, path: Path) -> list[Request]:
     requests = []
     for number, values in enumerate(suite.runs, start=1):
         try:
-            for request in _swept(_Run.parse(values, kind="key"), path.parent):
-                requests.append(replace(request, suite=path.stem, rank_by=suite.rank_by))
+            for run in _by_dataset(_Run.parse(values, kind="key")):
+                for request in _swept(run, path.parent):
+                    requests.append(replace(request, suite=path.stem, rank_by=suite.rank_by))
         except InputError as error:
             raise InputError(f"run {number}: {error}") from None
     return requests
+
+
+def _by_dataset(run: _Run) -> Iterator[_Run]:
+    """The run once for each of its datasets."""
+    if isinstance(run.dataset, str):
+        yield run
+        return
+    if run.data is not None and len(run.dataset) > 1:
+        raise InputError("`data` is the folder of one dataset, and this run has several.")
+    for item in run.dataset:
+        values = item if isinstance(item, dict) else {"name": item}
+        entry = _DatasetEntry.parse(values, kind="key of a dataset")
+        task = run.task if entry.task is None else entry.task
+        options = run.options | entry.options
+        yield run.model_copy(update={"dataset": entry.name, "task": task, "options": options})
 
 
 def _swept(run: _Run, folder: Path) -> Iterator[Request]:
@@ -88,7 +113,7 @@ def _swept(run: _Run, folder: Path) -> Iterator[Request]:
         raise InputError(f"Its sweep has more than {_MAX_SWEEP:,} points.")
     request = make_request(
         method=run.method,
-        dataset=run.dataset,
+        dataset=str(run.dataset),
         data=folder / Path(run.data).expanduser() if run.data else None,
         tasks=run.task,
         steps=run.steps,
@@ -119,11 +144,20 @@ def _only_dataset(requests: list[Request], dataset: str) -> list[Request]:
     return kept
 
 
+def _with_methods(requests: list[Request], wanted: list[str]) -> list[Request]:
+    """The runs of those methods that the suite has, and new runs for the others."""
+    listed = set().union(*map(_method_names, requests))
+    if "all" in listed:
+        listed |= set(names(MethodSpec))
+    own = [method.lower() for method in wanted if method.lower() in listed]
+    chosen = _only_methods(requests, own) if own else []
+    for method in wanted:
+        if method.lower() not in listed:
+            chosen += _runs_for_new_method(requests, method)
+    return chosen
+
+
 def _only_methods(requests: list[Request], wanted: list[str]) -> list[Request]:
-    known = set().union(*map(_method_names, requests))
-    for name in wanted:
-        if name not in known and "all" not in known:
-            raise unknown("method of this suite", name, known)
     # A method in a file is named after the file, without its folder.
     only = tuple(Path(name).name for name in wanted)
     return [
@@ -133,11 +167,33 @@ def _only_methods(requests: list[Request], wanted: list[str]) -> list[Request]:
     ]
 
 
+def _runs_for_new_method(requests: list[Request], method: str) -> list[Request]:
+    """The data and settings of each run in the method's track. Their parameters aren't its own."""
+    track = choose_method(method).spec.track
+    runs = [
+        replace(request, methods=(method,), params={})
+        for request in requests
+        if track in _tracks_of(request)
+    ]
+    if not runs:
+        raise InputError(f"{method} is a {track} method, and this suite has no such runs.")
+    return runs
+
+
+def _tracks_of(request: Request) -> set[str]:
+    if "all" in _method_names(request):
+        return set(TRACKS)
+    return {choose_method(method).spec.track for method in request.methods}
+
+
 def _overridden(request: Request, flags: Request, several_datasets: bool) -> Request:
     data = flags.data or request.data
-    if flags.data and several_datasets:
-        # --data is then the folder that holds them all, like $PROCBENCH_DATA.
-        data = Path(flags.data) / _dataset_name(request)
+    if flags.data:
+        # --data holds a folder for each dataset, like $PROCBENCH_DATA. With only one dataset, it
+        # may also be that folder itself.
+        subfolder = Path(flags.data).expanduser() / _dataset_name(request)
+        if several_datasets or subfolder.is_dir():
+            data = subfolder
     replaced = {name: getattr(flags, name) for name in _REPLACED_BY_FLAGS if name in flags.stated}
     options = {**request.options, **flags.options}
     return replace(request, **replaced, data=data, options=options, overrides=flags.params)

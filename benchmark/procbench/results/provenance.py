@@ -42,7 +42,9 @@ def portable(path: Path) -> str:
 
 
 def _data_words(unit: UnitInfo) -> list[str]:
-    tasks = _comma_separated(unit.cohort) if len(unit.cohort) < unit.dataset.tasks else None
+    # Whoever repeats a suite's result may have the files of more tasks.
+    names_tasks = unit.suite is not None or len(unit.cohort) < unit.dataset.tasks
+    tasks = _comma_separated(unit.cohort) if names_tasks else None
     return _flags(dataset=unit.dataset.name, task=tasks) + _pairs("-o", unit.dataset.options)
 
 

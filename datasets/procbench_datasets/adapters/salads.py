@@ -3,9 +3,10 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 
 from procbench import Dataset, Floats, InputError, io
 from procbench_datasets.reading import ground_truth
@@ -25,6 +26,10 @@ _LEA_FPS = 3
 _MS_TCN_FPS = 30
 _SEGMENT_SECONDS = 2
 _PUBLISHED_VIDEOS = 50
+_VIDEOS_A_SPLIT = 10
+
+FilesBySplit = dict[str, dict[str, Path]]
+"""Each split's files by video name."""
 
 
 class Salads(FileAdapter):
@@ -45,6 +50,8 @@ class Salads(FileAdapter):
     """The labels that are no step, or none."""
     features: Literal["cnn", "accelerometer"] = "cnn"
     """Which features of Lea et al. to use. The CNN's are supervised."""
+    splits: tuple[Annotated[int, Field(ge=1, le=5)], ...] = ()
+    """Keep only these splits of Lea et al. By default, all that are on disk."""
 
     def load(self, root: Path) -> Dataset:
         folder = locate(root, _has_any_layout)
@@ -56,16 +63,41 @@ class Salads(FileAdapter):
 
     def _load_lea(self, folder: Path) -> Dataset:
         findings = Findings(self, folder, "Lea et al.", read_settings(folder))
-        add_videos = _add_cnn if self.features == "cnn" else _add_accelerometer
         with findings.catch_problem():
-            add_videos(findings, _label_names(folder))
-        findings.note_coverage(_PUBLISHED_VIDEOS)
+            splits = self._chosen_splits(folder)
+            if self.features == "cnn":
+                _add_cnn(findings, splits, _label_names(folder))
+            else:
+                _add_accelerometer(findings, self._joint_task(), splits, _label_names(folder))
+        if self.splits:
+            findings.note_coverage(_VIDEOS_A_SPLIT * len(set(self.splits)))
+        else:
+            findings.note_coverage(_PUBLISHED_VIDEOS)
         if self.features == "cnn":
             return build_dataset(findings, "cnn", supervised=True)
         # These features are scaled over all videos, so no single file is their source.
         return without_sources(build_dataset(findings, "accelerometer"))
 
+    def _chosen_splits(self, folder: Path) -> FilesBySplit:
+        found = _files_by_split(folder)
+        if not self.splits:
+            return found
+        chosen = {}
+        for number in sorted(set(self.splits)):
+            split = f"Split_{number}"
+            if not found.get(split):
+                raise InputError(f"{folder / _LEA_FOLDER / split} is missing or holds no videos.")
+            # The folder may also hold the split's training videos, which other splits test.
+            chosen[split] = _test_files(folder, split, found[split])
+        return chosen
+
+    def _joint_task(self) -> str:
+        """Other splits are other videos, so their task has another name, such as salad_4_5."""
+        return "_".join(["salad", *map(str, sorted(set(self.splits)))])
+
     def _load_ms_tcn(self, folder: Path) -> Dataset:
+        if self.splits:
+            raise InputError(f"{folder} has the MS-TCN layout, where `splits` doesn't apply.")
         if self.features != "cnn":
             raise InputError(f"{folder} has the MS-TCN layout, which holds no accelerometer data.")
         findings = Findings(self, folder, "MS-TCN", read_settings(folder))
@@ -85,30 +117,36 @@ def _entry(task: str, name: str, fps: float) -> VideoEntry:
     return VideoEntry(task=task, name=name, fps=fps, segment_rows=segment_rows, group=person)
 
 
-def _add_cnn(findings: Findings, label_names: tuple[str, ...]) -> None:
+def _add_cnn(findings: Findings, splits: FilesBySplit, label_names: tuple[str, ...]) -> None:
     findings.notes.append(
         "The features are supervised: each split's CNN was trained on the labels of other videos."
     )
     read_labels = partial(_read_labels, names=label_names)
-    for split, paths in _files_by_split(findings.root).items():
+    for split, paths in splits.items():
         task = split.lower()
         findings.step_order[task] = label_names
         with findings.catch_problem():
-            test_list = io.read_text(findings.root / "splits/50Salads" / split / "test.txt")
-            tested = {f"rgb-{video_id}" for video_id in test_list.split()}
-            for name in sorted(tested & paths.keys()):
+            for name, path in _test_files(findings.root, split, paths).items():
                 entry = replace(
                     _entry(task, name, _LEA_FPS),
-                    labels=findings.read(read_labels, paths[name]),
-                    label_file=paths[name],
-                    features=findings.read(_open_cnn_features, paths[name]),
+                    labels=findings.read(read_labels, path),
+                    label_file=path,
+                    features=findings.read(_open_cnn_features, path),
                 )
                 findings.add(entry)
 
 
-def _add_accelerometer(findings: Findings, label_names: tuple[str, ...]) -> None:
+def _test_files(root: Path, split: str, paths: dict[str, Path]) -> dict[str, Path]:
+    test_list = io.read_text(root / "splits/50Salads" / split / "test.txt")
+    tested = {f"rgb-{video_id}" for video_id in test_list.split()}
+    return {name: paths[name] for name in sorted(tested & paths.keys())}
+
+
+def _add_accelerometer(
+    findings: Findings, task: str, splits: FilesBySplit, label_names: tuple[str, ...]
+) -> None:
     paths: dict[str, Path] = {}
-    for split_paths in _files_by_split(findings.root).values():
+    for split_paths in splits.values():
         paths |= split_paths  # Every split repeats the same sensor data.
     labels = {}
     signals = {}
@@ -123,11 +161,11 @@ def _add_accelerometer(findings: Findings, label_names: tuple[str, ...]) -> None
 
     deviation = np.concatenate(list(signals.values())).std(axis=0, dtype=float)
     deviation[deviation == 0] = 1
-    findings.step_order["salad"] = label_names
+    findings.step_order[task] = label_names
     for name, signal in signals.items():
         scaled = (signal / deviation).astype(np.float32)
         entry = replace(
-            _entry("salad", name, _LEA_FPS),
+            _entry(task, name, _LEA_FPS),
             labels=labels[name],
             label_file=paths[name],
             features=FeatureMatrix(paths[name], scaled.shape, scaled.copy, rows_first=True),
@@ -143,8 +181,7 @@ def _label_names(root: Path) -> tuple[str, ...]:
     return ("background", *(str(number) for number in range(1, _STEPS + 1)))
 
 
-def _files_by_split(root: Path) -> dict[str, dict[str, Path]]:
-    """Each split's files by video name."""
+def _files_by_split(root: Path) -> FilesBySplit:
     splits = {}
     for split, folder in io.list_folders(root / _LEA_FOLDER).items():
         files = files_by_name(folder, (".mat",))

@@ -1,0 +1,23 @@
+# The leaderboard's held-out tables: the runs of `standard` on tasks that chose no method's defaults
+# `procbench data fetch standard-held-out` gets the data. OpenPack's sample has no held-out part.
+format_version: 1
+runs:
+  # Discovery, with the true number of steps.
+  - &common
+    dataset:
+      - name: captaincook4d
+        task: [butter_corn_cup, scrambled_eggs, tomato_chutney, zoodles]
+      - name: 50salads
+        task: [split_4, split_5]
+      - name: 50salads
+        task: salad_4_5
+        options: {features: accelerometer, splits: [4, 5]}
+    seeds: 3
+    method:
+      [uniform, constant, kmeans, fl, seqfl, jointseqfl, alayrac-video, sener, cte, asot, keystep]
+  # Completion.
+  - <<: *common
+    seen: 2
+    method:
+      [uniform-random, uniform-spaced, features-fl, unsup-fl, unsup-lc, dpplstm, sps-fl, sps-lc,
+       keystep-completion]

@@ -1,0 +1,25 @@
+# The leaderboard's development tables: every method on CaptainCook4D, 50 Salads and OpenPack
+# `procbench data fetch standard` gets the data. standard-held-out has the same runs on other tasks.
+format_version: 1
+runs:
+  # Discovery, with the true number of steps.
+  - &common
+    dataset:
+      - name: captaincook4d
+        task: [cucumber_raita, microwave_egg_sandwich, pinwheels, tomato_mozzarella_salad]
+      - name: 50salads
+        task: [split_1, split_2, split_3]
+      - name: 50salads
+        task: salad_1_2_3
+        options: {features: accelerometer, splits: [1, 2, 3]}
+      - name: openpack
+        task: packing
+    seeds: 3
+    method:
+      [uniform, constant, kmeans, fl, seqfl, jointseqfl, alayrac-video, sener, cte, asot, keystep]
+  # Completion.
+  - <<: *common
+    seen: 2
+    method:
+      [uniform-random, uniform-spaced, features-fl, unsup-fl, unsup-lc, dpplstm, sps-fl, sps-lc,
+       keystep-completion]
