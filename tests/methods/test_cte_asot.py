@@ -9,7 +9,8 @@ from procbench import BACKGROUND, DiscoveryTask, metrics
 from procbench_methods.discovery.asot.method import ASOT
 from procbench_methods.discovery.asot.transport import Transport
 from procbench_methods.discovery.baselines import Uniform
-from procbench_methods.discovery.cte import CTE, decode_in_order
+from procbench_methods.discovery.cte import CTE
+from procbench_methods.shared.ordering import confidence_in_order, decode_in_order
 from tests.methods.planted import act_out, discover, in_true_steps
 
 
@@ -54,6 +55,18 @@ def test_ordered_decoding_equals_brute_force(count, clusters):
         scores = np.random.default_rng(seed).normal(size=(count, clusters))
         best = max(paths, key=lambda path: scores[np.arange(count), path].sum())
         assert decode_in_order(scores).tolist() == best.tolist()
+
+
+@pytest.mark.parametrize(("count", "clusters"), [(1, 3), (3, 5), (4, 4), (9, 1), (7, 3), (11, 2)])
+def test_the_confidence_in_order_equals_brute_force(count, clusters):
+    scores = np.random.default_rng(count).normal(size=(count, clusters))
+    best = decode_in_order(scores)
+    paths = np.array([np.cumsum([0, *moves]) for moves in product((0, 1), repeat=count - 1)])
+    paths = paths[paths[:, -1] == best[-1]]
+    weight = min(1, 4 * (best[-1] + 1) / count)
+    chances = np.exp(weight * scores[np.arange(count), paths].sum(axis=1))
+    expected = chances @ (paths == best) / chances.sum()
+    assert confidence_in_order(scores, best) == pytest.approx(expected)
 
 
 def uneven(order):

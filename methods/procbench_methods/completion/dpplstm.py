@@ -12,7 +12,8 @@ from torch.nn.functional import mse_loss
 from procbench import Completion, CompletionMethod, CompletionTask, Epoch, Floats
 from procbench_methods.completion.selection.assignment import assign_nearest
 from procbench_methods.completion.selection.greedy import select
-from procbench_methods.shared.networks import adam, seeded, segment_inputs, to_array
+from procbench_methods.shared.inputs import fit_inputs
+from procbench_methods.shared.networks import adam, seeded, to_array
 
 # Added to the kernel's diagonal, so that a set of dependent segments is unlikely, not impossible.
 _JITTER = 1e-8
@@ -29,10 +30,8 @@ class DppLSTM(CompletionMethod):
 
     def complete(self, task: CompletionTask) -> list[Completion]:
         train_videos = [summary.video for summary in task.train]
-        test_videos = [summary.video for summary in task.test]
-        inputs = segment_inputs(train_videos, self.dimensions, task.device, held_out=test_videos)
-        train = inputs[: len(train_videos)]
-        test = inputs[len(train_videos) :]
+        transform, train = fit_inputs(train_videos, self.dimensions, task.device)
+        test = [transform.apply(summary.video, task.device) for summary in task.test]
         rng = task.rng("dpplstm")
         with seeded(rng):
             network = _Network(train[0].shape[1], self.width).to(task.device)

@@ -1,135 +1,200 @@
 """CTE (Kukleva et al., CVPR 2019): clusters in an embedding of relative time, decoded in order."""
 
+from typing import Literal
+
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from pydantic import Field
+from scipy.special import expit
 from scipy.stats import Covariance, multivariate_normal
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
-from procbench import BACKGROUND, Discovery, DiscoveryMethod, DiscoveryTask, Epoch, Floats, Ints
-from procbench_methods.shared.arrays import split_by_video, to_row_labels
+from procbench import (
+    BACKGROUND,
+    Discovery,
+    DiscoveryTask,
+    Epoch,
+    FitTask,
+    Floats,
+    Ints,
+    Segmentation,
+    Video,
+)
+from procbench_methods.shared.arrays import NamedArrays, split_by_video, to_segmentation
 from procbench_methods.shared.clustering import fit_kmeans
+from procbench_methods.shared.inputs import InputTransform, NetworkMethod, fit_inputs
 from procbench_methods.shared.networks import (
     adam,
+    export_weights,
+    restore,
     seeded,
-    segment_inputs,
     shuffled_batches,
     to_array,
+)
+from procbench_methods.shared.ordering import (
+    confidence_in_order,
+    decode_in_order,
+    order_by_time,
+    relative_times,
 )
 
 # Added to each Gaussian's variances, as an embedding of time lies close to a curve.
 _ADDED_VARIANCE = 1e-4
 
 
-class CTE(DiscoveryMethod):
+class CTE(NetworkMethod):
     """Every video shows each step once, in one shared order."""
 
-    dimensions: int | None = Field(64, ge=1, description="PCA size; none keeps the input as it is")
     width: int = Field(20, ge=1, description="The size of an embedding")
     epochs: int = Field(60, ge=0, description="Passes over the segments")
     rate: float = Field(1e-4, gt=0, description="Adam's learning rate")
+    rate_epochs: int | None = Field(
+        None, ge=1, description="The rate falls tenfold after every so many epochs"
+    )
+    weight_decay: float = Field(0.0, ge=0, description="Adam's weight decay, on the mean loss")
+    initial_deviation: float | None = Field(
+        None, gt=0, description="The first weights are normal with this deviation; none is torch's"
+    )
     batch_size: int = Field(256, ge=1, description="Segments in a batch")
     background: float = Field(
-        0.0, ge=0, lt=1, description="The share of each cluster that is taken for background"
+        0.0, ge=0, lt=1, description="The quantile of a cluster's density that marks background"
+    )
+    background_over: Literal["members", "all"] = Field(
+        "members", description="That quantile is over the cluster's members, or over all segments"
     )
 
     def discover(self, task: DiscoveryTask) -> Discovery:
-        lengths = [video.segments for video in task.videos]
-        times = np.concatenate([np.arange(n, dtype=np.float32) / n for n in lengths])
-        segments = torch.cat(segment_inputs(task.videos, self.dimensions, task.device))
-        embeddings = self._embed(segments, times, task)
-        model = fit_kmeans(embeddings, task.steps, task.rng("kmeans"), restarts=4)
-        clusters = _ordered_by_time(model.labels_, times)
-        scores = _log_densities(embeddings, clusters)
-        foreground = _foreground(scores, clusters, self.background)
-        labels = np.full(len(times), BACKGROUND)
-        for indices in split_by_video(np.arange(len(times)), lengths):
-            kept = indices[foreground[indices]]
-            if len(kept) > 0:
-                labels[kept] = decode_in_order(scores[kept])
-        procedure = np.unique(labels[foreground]).tolist()
-        return Discovery(to_row_labels(labels, task.videos), procedure)
+        fitted, segmentations = self._train(task)
+        return Discovery([each.labels for each in segmentations], fitted["procedure"].tolist())
 
-    def _embed(self, segments: Tensor, times: Floats, task: DiscoveryTask) -> Floats:
-        """Regress relative time, and return the second layer before its sigmoid."""
+    def fit(self, task: FitTask) -> NamedArrays:
+        fitted, _ = self._train(task)
+        return fitted
+
+    def predict(self, fitted: NamedArrays, video: Video) -> Segmentation:
+        video = self.segmented(video)
+        segments = InputTransform.from_arrays(fitted).apply(video)
+        network = restore(lambda: _Network(segments.shape[1], self.width), fitted)
+        scores = _log_densities(network.embed(segments), fitted["means"], fitted["factors"])
+        return _decode(video, scores, fitted["thresholds"])
+
+    def _train(self, task: DiscoveryTask) -> tuple[NamedArrays, list[Segmentation]]:
+        """The fitted arrays, and the answer for each of the task's own videos."""
+        videos = [self.segmented(video) for video in task.videos]
+        lengths = [video.segments for video in videos]
+        times = np.concatenate([relative_times(length) for length in lengths])
+        transform, inputs = fit_inputs(videos, self.dimensions, task.device, self.scaling)
+        segments = torch.cat(inputs)
+        network = self._regress_time(segments, times, task)
+        embeddings = network.embed(segments)
+
+        clusters = fit_kmeans(embeddings, task.steps, task.rng("kmeans"), restarts=4).labels_
+        members = [np.flatnonzero(clusters == each) for each in order_by_time(clusters, times)]
+        means, factors = _fit_gaussians(embeddings, members)
+        scores = _log_densities(embeddings, means, factors)
+        thresholds = self._thresholds(scores, members)
+
+        segmentations = [
+            _decode(video, part, thresholds)
+            for video, part in zip(videos, split_by_video(scores, lengths), strict=True)
+        ]
+        labels = np.concatenate([each.labels for each in segmentations])
+        fitted = {
+            **transform.to_arrays(),
+            **export_weights(network),
+            "means": means,
+            "factors": factors,
+            "thresholds": thresholds,
+            "procedure": np.setdiff1d(labels, [BACKGROUND]),
+        }
+        return fitted, segmentations
+
+    def _regress_time(self, segments: Tensor, times: Floats, task: DiscoveryTask) -> "_Network":
         rng = task.rng("embedding")
-        width = self.width
         with seeded(rng):
-            embed = nn.Sequential(
-                nn.Linear(segments.shape[1], 2 * width), nn.Sigmoid(), nn.Linear(2 * width, width)
-            )
-            network = nn.Sequential(embed, nn.Sigmoid(), nn.Linear(width, 1)).to(task.device)
-        optimiser = adam(network, self.rate)
+            network = _Network(segments.shape[1], self.width)
+            if self.initial_deviation is not None:
+                network.draw_normal_weights(self.initial_deviation)
+        network.to(task.device)
+        optimiser = adam(network, self.rate, self.weight_decay)
         targets = torch.from_numpy(times).to(task.device)
         for epoch in range(1, self.epochs + 1):
             total = segments.new_zeros(())
             for batch in shuffled_batches(len(times), self.batch_size, rng, segments.device):
-                predicted = network(segments.index_select(0, batch))[:, 0]
-                loss = mse_loss(predicted, targets[batch])
+                loss = mse_loss(network(segments.index_select(0, batch)), targets[batch])
                 loss.backward()
                 optimiser.step()
                 optimiser.zero_grad()
                 total += loss.detach() * len(batch)
+            if self.rate_epochs is not None and epoch % self.rate_epochs == 0:
+                optimiser.param_groups[0]["lr"] /= 10
             task.report(Epoch("embedding", epoch, self.epochs, float(total) / len(times)))
-        with torch.no_grad():
-            return to_array(embed(segments))
+        return network
+
+    def _thresholds(self, scores: Floats, members: list[Ints]) -> Floats:
+        """For each cluster, the log density below which it gives a segment up to background."""
+        if self.background == 0:
+            return np.full(len(members), -np.inf)
+        if self.background_over == "all":
+            return np.asarray(np.quantile(scores, self.background, axis=0))
+        own_scores = [scores[indices, cluster] for cluster, indices in enumerate(members)]
+        return np.array([np.quantile(own, self.background) for own in own_scores])
 
 
-def _ordered_by_time(clusters: Ints, times: Floats) -> Ints:
-    """Renumber the clusters from 0, by their mean time."""
-    _, clusters = np.unique(clusters, return_inverse=True)
-    mean_times = np.bincount(clusters, times) / np.bincount(clusters)
-    earliest_first = np.argsort(mean_times, kind="stable")
-    ranks = np.argsort(earliest_first)
-    return ranks[clusters]
+class _Network(nn.Module):
+    def __init__(self, columns: int, width: int) -> None:
+        super().__init__()
+        self.body = nn.Sequential(
+            nn.Linear(columns, 2 * width), nn.Sigmoid(), nn.Linear(2 * width, width)
+        )
+        self.head = nn.Sequential(nn.Sigmoid(), nn.Linear(width, 1))
+
+    def forward(self, segments: Tensor) -> Tensor:
+        """Each segment's relative time."""
+        times: Tensor = self.head(self.body(segments))[:, 0]
+        return times
+
+    @torch.no_grad()
+    def embed(self, segments: Tensor) -> Floats:
+        """The second layer, before its sigmoid."""
+        return to_array(self.body(segments)).astype(np.float64)
+
+    def draw_normal_weights(self, deviation: float) -> None:
+        for layer in self.modules():
+            if isinstance(layer, nn.Linear):
+                nn.init.normal_(layer.weight, std=deviation)
+                nn.init.zeros_(layer.bias)
 
 
-def _log_densities(points: Floats, clusters: Ints) -> Floats:
-    """Points x clusters, under a full Gaussian for each cluster."""
-    points = points.astype(np.float64)
-    scores = np.empty((len(points), clusters.max() + 1))
-    for cluster in range(scores.shape[1]):
-        members = points[clusters == cluster]
-        covariance = np.cov(members.T, bias=True) + _ADDED_VARIANCE * np.eye(points.shape[1])
+def _fit_gaussians(points: Floats, members: list[Ints]) -> tuple[Floats, Floats]:
+    """Each cluster's mean, and the Cholesky factor of its covariance."""
+    added = _ADDED_VARIANCE * np.eye(points.shape[1])
+    means = [points[indices].mean(axis=0) for indices in members]
+    covariances = [np.cov(points[indices].T, bias=True) + added for indices in members]
+    return np.array(means), np.linalg.cholesky(covariances)
+
+
+def _log_densities(points: Floats, means: Floats, factors: Floats) -> Floats:
+    """Points x clusters."""
+    scores = np.empty((len(points), len(means)))
+    for cluster, (mean, factor) in enumerate(zip(means, factors, strict=True)):
         # Given the matrix itself, scipy would refuse one whose variances lie far apart.
-        factored = Covariance.from_cholesky(np.linalg.cholesky(covariance))
-        scores[:, cluster] = multivariate_normal.logpdf(points, members.mean(axis=0), factored)
+        covariance = Covariance.from_cholesky(factor)
+        scores[:, cluster] = multivariate_normal.logpdf(points, mean, covariance)
     return scores
 
 
-def _foreground(scores: Floats, clusters: Ints, share: float) -> NDArray[np.bool_]:
-    """Whether each point is, under some cluster, as likely as all but `share` of its members."""
-    foreground = np.zeros(len(scores), bool)
-    for cluster in range(scores.shape[1]):
-        threshold = np.quantile(scores[clusters == cluster, cluster], share)
-        foreground |= scores[:, cluster] >= threshold
-    return foreground
+def _decode(video: Video, scores: Floats, thresholds: Floats) -> Segmentation:
+    """Segments below every cluster's threshold are background. The others are decoded in order.
 
-
-def decode_in_order(scores: Floats) -> Ints:
-    """The best path that starts in cluster 0, stays or advances by one, and ends in the last.
-
-    With fewer segments than clusters, it ends wherever scores best.
+    The confidence of background grows with the distance below the thresholds.
     """
-    count, clusters = scores.shape
-    sums = scores.cumsum(axis=0)
-    # entries[k, t]: the best score of the path before t if it enters k at t, less k's sum so far.
-    entries = np.full((clusters, count), -np.inf)
-    entries[0, 0] = 0
-    ends = np.empty(clusters)
-    for k in range(clusters):
-        best = np.maximum.accumulate(entries[k]) + sums[:, k]
-        ends[k] = best[-1]
-        if k + 1 < clusters:
-            entries[k + 1, 1:] = (best - sums[:, k + 1])[:-1]
-
-    last_cluster = clusters - 1 if count >= clusters else int(ends.argmax())
-    path = np.empty(count, np.int64)
-    stop = count
-    for k in range(last_cluster, -1, -1):
-        start = int(entries[k, :stop].argmax())
-        path[start:stop] = k
-        stop = start
-    return path
+    margins = (scores - thresholds).max(axis=1)
+    labels = np.full(len(scores), BACKGROUND)
+    confidence = expit(-margins)
+    kept = np.flatnonzero(margins >= 0)
+    if len(kept) > 0:
+        labels[kept] = decode_in_order(scores[kept])
+        confidence[kept] = confidence_in_order(scores[kept], labels[kept])
+    return to_segmentation(video, labels, confidence)

@@ -1,17 +1,19 @@
-"""What the methods that train a network share: inputs, seeding, the optimiser, stored weights.
+"""What the methods that train a network share: seeding, the optimiser, stored weights.
 
 No method chooses a device. Each uses `task.device`, which the harness has chosen.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from procbench import Floats, InputError, Video
-from procbench_methods.shared.projection import fit_projection
+from procbench import Floats, InputError
+
+Network = TypeVar("Network", bound=nn.Module)
 
 
 @contextmanager
@@ -43,6 +45,14 @@ def load_weights(network: nn.Module, arrays: Mapping[str, Floats]) -> None:
     network.load_state_dict({name: torch.tensor(arrays[name]) for name in network.state_dict()})
 
 
+def restore(build: Callable[[], Network], arrays: Mapping[str, Floats]) -> Network:
+    """A new network with stored weights. torch's own generator is left as it was."""
+    with torch.random.fork_rng(devices=[]):
+        network = build()
+    load_weights(network, arrays)
+    return network
+
+
 def root_mean_square(arrays: Sequence[Floats]) -> float:
     """The root mean square of all entries, or 1 if they are all 0.
 
@@ -53,24 +63,6 @@ def root_mean_square(arrays: Sequence[Floats]) -> float:
         return 1.0
     entries = sum(array.size for array in arrays)
     return float((squares / entries) ** 0.5)
-
-
-def segment_inputs(
-    videos: Sequence[Video], dimensions: int | None, device: str, held_out: Sequence[Video] = ()
-) -> list[Tensor]:
-    """The segment means of `videos`, then of `held_out`, projected and scaled.
-
-    The projection and the scale are fitted to `videos` alone.
-    """
-    projection = None if dimensions is None else fit_projection(videos, dimensions)
-    arrays = []
-    for video in (*videos, *held_out):
-        means = video.segment_features()
-        if projection is not None:
-            means = projection.apply(means)
-        arrays.append(means)
-    scale = root_mean_square(arrays[: len(videos)])
-    return [torch.from_numpy(array).to(device).div_(scale) for array in arrays]
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

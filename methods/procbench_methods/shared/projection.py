@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from procbench import Floats, Video, cached
-from procbench_methods.shared.arrays import split_by_video
+from procbench_methods.shared.arrays import NamedArrays, split_by_video
 
 # The components are estimated from at most about this many evenly spaced segments.
 _MAX_SEGMENTS = 100_000
@@ -25,6 +26,13 @@ class Projection:
     def apply(self, rows: Floats) -> Floats:
         projected: Floats = (rows - self.mean) @ self.components
         return projected
+
+    def to_arrays(self) -> NamedArrays:
+        return {"pca_mean": self.mean, "pca_components": self.components}
+
+    @classmethod
+    def from_arrays(cls, arrays: NamedArrays) -> Self:
+        return cls(arrays["pca_mean"], arrays["pca_components"])
 
 
 def fit_projection(videos: Sequence[Video], dimensions: int) -> Projection:

@@ -8,20 +8,29 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize
 
-from procbench import Discovery, DiscoveryMethod, DiscoveryTask, Epoch, Floats
+from procbench import (
+    Discovery,
+    DiscoveryTask,
+    Epoch,
+    FitTask,
+    Floats,
+    Segmentation,
+    Video,
+)
 from procbench_methods.discovery.asot.transport import Transport
+from procbench_methods.shared.arrays import NamedArrays, to_segmentation
 from procbench_methods.shared.clustering import fit_kmeans
-from procbench_methods.shared.networks import adam, seeded, segment_inputs, to_array
+from procbench_methods.shared.inputs import InputTransform, NetworkMethod, fit_inputs
+from procbench_methods.shared.networks import adam, export_weights, restore, seeded, to_array
 
 _TEMPERATURE = 0.1
 _BATCH_VIDEOS = 2
 _WEIGHT_DECAY = 1e-4
 
 
-class ASOT(DiscoveryMethod):
+class ASOT(NetworkMethod):
     """Embeds segments, transports them to prototypes, and learns to predict that transport."""
 
-    dimensions: int | None = Field(64, ge=1, description="PCA size; none keeps the input as it is")
     hidden: int = Field(128, ge=1, description="Units of the MLP's hidden layer")
     width: int = Field(40, ge=1, description="The size of an embedding")
     epochs: int = Field(30, ge=0, description="Passes over the videos")
@@ -37,14 +46,31 @@ class ASOT(DiscoveryMethod):
     final_epsilon: float = Field(0.04, gt=0, description="Weight of entropy in the answer")
 
     def discover(self, task: DiscoveryTask) -> Discovery:
-        videos = segment_inputs(task.videos, self.dimensions, task.device)
+        _, videos = self._inputs(task)
+        return self._discovery(self._train(videos, task), videos, task)
+
+    def fit(self, task: FitTask) -> NamedArrays:
+        transform, videos = self._inputs(task)
+        return {**transform.to_arrays(), **export_weights(self._train(videos, task))}
+
+    def predict(self, fitted: NamedArrays, video: Video) -> Segmentation:
+        segments = InputTransform.from_arrays(fitted).apply(self.segmented(video))
+        steps = len(fitted["prototypes"])
+        build = partial(_Network, segments.shape[1], self.hidden, self.width, steps)
+        return self._decode(restore(build, fitted), segments, video)
+
+    def _inputs(self, task: DiscoveryTask) -> tuple[InputTransform, list[Tensor]]:
+        videos = [self.segmented(video) for video in task.videos]
+        return fit_inputs(videos, self.dimensions, task.device, self.scaling)
+
+    def _train(self, videos: list[Tensor], task: DiscoveryTask) -> "_Network":
         rng = task.rng("asot")
         with seeded(rng):
             network = _Network(videos[0].shape[1], self.hidden, self.width, task.steps)
         network.to(task.device)
         network.initialise_prototypes(videos, rng)
         optimiser = adam(network, self.rate, _WEIGHT_DECAY)
-        predict = partial(self._predict, network, videos, task)
+        predict = partial(self._discovery, network, videos, task)
         for epoch in range(1, self.epochs + 1):
             order = rng.permutation(len(videos))
             losses = []
@@ -58,7 +84,7 @@ class ASOT(DiscoveryMethod):
                 network.normalise_prototypes()
                 losses.append(loss.item())
             task.report(Epoch("self-training", epoch, self.epochs, float(np.mean(losses)), predict))
-        return predict()
+        return network
 
     def _loss(self, network: "_Network", batch: list[Tensor]) -> Tensor:
         transport = Transport(self.radius, self.train_alpha, self.train_lambda, self.train_epsilon)
@@ -67,14 +93,18 @@ class ASOT(DiscoveryMethod):
         targets = np.concatenate([transport.solve(self._costs(part)) for part in parts])
         return cross_entropy(cosines / _TEMPERATURE, torch.from_numpy(targets).to(cosines))
 
+    def _discovery(
+        self, network: "_Network", videos: list[Tensor], task: DiscoveryTask
+    ) -> Discovery:
+        pairs = zip(videos, task.videos, strict=True)
+        return Discovery([self._decode(network, *pair).labels for pair in pairs])
+
     @torch.no_grad()
-    def _predict(self, network: "_Network", videos: list[Tensor], task: DiscoveryTask) -> Discovery:
+    def _decode(self, network: "_Network", segments: Tensor, video: Video) -> Segmentation:
+        """Each segment takes the step that gets most of its mass. That share is the confidence."""
         transport = Transport(self.radius, self.final_alpha, self.final_lambda, self.final_epsilon)
-        labels = []
-        for video, segments in zip(task.videos, videos, strict=True):
-            plan = transport.solve(self._costs(network(segments)))
-            labels.append(video.expand(plan.argmax(axis=1)))
-        return Discovery(labels)
+        plan = transport.solve(self._costs(network(segments)))
+        return to_segmentation(self.segmented(video), plan.argmax(axis=1), plan.max(axis=1))
 
     def _costs(self, cosines: Tensor) -> Floats:
         """Segments x steps: the cosine distance, plus the prior that steps come in order."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from hmmlearn.base import ConvergenceMonitor
@@ -31,11 +31,27 @@ _PRIORS = {
 }
 
 
+class Gaussians(NamedTuple):
+    """The states' densities over projected segments."""
+
+    scale: Floats
+    """What each coordinate is divided by first."""
+    means: Floats
+    variances: Floats
+
+    def log_densities(self, segments: Floats) -> Floats:
+        """Segments x states."""
+        # Rounded to the segments' own type, like those that the HMM was fitted to.
+        standardised = (segments / self.scale).astype(segments.dtype)
+        return _log_densities(_moments(standardised), self.means, self.variances)
+
+
 @dataclass(frozen=True, eq=False)
 class FittedModel:
     """The fitted HMM, and why its EM stopped."""
 
     model: StateModel
+    gaussians: Gaussians
     converged: bool
     """False if EM stopped at the limit on its iterations."""
 
@@ -66,7 +82,8 @@ def fit_state_model(
         transitions=arrays["transitions"],
         lengths=arrays["lengths"],
     )
-    return FittedModel(model, converged=bool(arrays["converged"]))
+    gaussians = Gaussians(arrays["scale"], arrays["means"], arrays["variances"])
+    return FittedModel(model, gaussians, converged=bool(arrays["converged"]))
 
 
 def _fit(
@@ -85,6 +102,9 @@ def _fit(
         "initial": np.log(hmm.startprob_),
         "transitions": np.log(hmm.transmat_),
         "lengths": start.lengths,
+        "scale": start.scale,
+        "means": hmm.means_,
+        "variances": hmm._covars_,
         "losses": np.array(hmm.monitor_.losses),
         "converged": np.array(hmm.monitor_.within_tolerance),
     }
@@ -97,6 +117,7 @@ class StartingPoint:
     segments: Floats
     lengths: Ints
     means: Floats
+    scale: Floats
 
     @property
     def videos(self) -> list[Floats]:
@@ -128,19 +149,14 @@ def starting_point(videos: list[Floats], states: int, rng: np.random.Generator) 
     scale = np.sqrt(squares / len(segments))
     scale[scale == 0] = 1
     segments /= scale
-    return StartingPoint(segments, lengths, means / scale)
+    return StartingPoint(segments, lengths, means / scale, scale)
 
 
 class FastGaussianHMM(GaussianHMM):  # type: ignore[misc]
     """hmmlearn's model with diagonal covariances, with an E-step made of matrix products."""
 
     def log_densities(self, moments: Floats) -> Floats:
-        """Segments x states, from each segment's coordinates and their squares."""
-        precisions = 1 / self._covars_
-        weights = np.hstack([self.means_ * precisions, -precisions / 2])
-        offsets = (self.means_**2 * precisions + np.log(2 * np.pi * self._covars_)).sum(axis=1)
-        densities: Floats = moments @ weights.T - offsets / 2
-        return densities
+        return _log_densities(moments, self.means_, self._covars_)
 
     def _init(self, segments: Floats, lengths: Ints) -> None:
         """Every parameter is set already, and the priors make short tasks safe."""
@@ -201,6 +217,15 @@ def _moments(video: Floats) -> Floats:
     """Each segment's coordinates, followed by their squares."""
     coordinates = video.astype(float)
     return np.hstack([coordinates, coordinates**2])
+
+
+def _log_densities(moments: Floats, means: Floats, variances: Floats) -> Floats:
+    """Segments x states, from each segment's coordinates and their squares."""
+    precisions = 1 / variances
+    weights = np.hstack([means * precisions, -precisions / 2])
+    offsets = (means**2 * precisions + np.log(2 * np.pi * variances)).sum(axis=1)
+    densities: Floats = moments @ weights.T - offsets / 2
+    return densities
 
 
 @kernel

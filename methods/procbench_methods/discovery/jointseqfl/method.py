@@ -4,18 +4,37 @@ from abc import abstractmethod
 from dataclasses import replace
 from typing import Literal
 
+import numpy as np
 from pydantic import Field
+from scipy.special import softmax
 
-from procbench import Discovery, DiscoveryMethod, DiscoveryTask, Ints
-from procbench_methods.discovery.jointseqfl.hmm import fit_state_model
+from procbench import (
+    Discovery,
+    DiscoveryMethod,
+    DiscoveryTask,
+    FittableMethod,
+    FitTask,
+    Ints,
+    Segmentation,
+    Video,
+)
+from procbench_methods.discovery.jointseqfl.hmm import FittedModel, Gaussians, fit_state_model
 from procbench_methods.discovery.jointseqfl.procedure import (
+    cluster_of_states,
     localise,
     visits,
     vote_on_slots,
     vote_on_states,
 )
-from procbench_methods.discovery.jointseqfl.selection import StateModel, represent
+from procbench_methods.discovery.jointseqfl.selection import (
+    StateModel,
+    assign,
+    represent,
+    select_states,
+)
 from procbench_methods.shared.alignment import align
+from procbench_methods.shared.arrays import NamedArrays, to_segmentation
+from procbench_methods.shared.projection import Projection, fit_projection
 
 
 class _Summariser(DiscoveryMethod):
@@ -29,17 +48,24 @@ class _Summariser(DiscoveryMethod):
     )
 
     def discover(self, task: DiscoveryTask) -> Discovery:
+        hmm = self._fit_hmm(task)
+        paths = self.summarise(hmm.model, self._budget(task))
+        discovery = localise(self._procedure(paths, task), paths, task.videos)
+        return replace(discovery, notes=(hmm.stop_reason,))
+
+    def _fit_hmm(self, task: DiscoveryTask) -> FittedModel:
         rng = task.rng("hmm")
-        fitted = fit_state_model(task.videos, self.dimensions, self.states, rng, task.report)
-        budget = max(15, task.steps + 3) if self.budget is None else self.budget
-        paths = self.summarise(fitted.model, budget)
+        return fit_state_model(task.videos, self.dimensions, self.states, rng, task.report)
+
+    def _budget(self, task: DiscoveryTask) -> int:
+        return max(15, task.steps + 3) if self.budget is None else self.budget
+
+    def _procedure(self, paths: list[Ints], task: DiscoveryTask) -> list[int]:
+        """The key states in order, by aligning the videos' paths and voting."""
         votes = align([visits(path) for path in paths], task.rng("alignment")).votes
         if self.vote == "slots":
-            procedure = vote_on_slots(votes, task.steps)
-        else:
-            procedure = vote_on_states(votes, task.steps, paths)
-        discovery = localise(procedure, paths, task.videos)
-        return replace(discovery, notes=(fitted.stop_reason,))
+            return vote_on_slots(votes, task.steps)
+        return vote_on_states(votes, task.steps, paths)
 
     @abstractmethod
     def summarise(self, model: StateModel, budget: int) -> list[Ints]:
@@ -64,8 +90,38 @@ class SeqFL(_Sequential):
         return represent(model, budget, self.beta, jointly=False)
 
 
-class JointSeqFL(_Sequential):
+class JointSeqFL(_Sequential, FittableMethod):
     """Joint sequential facility location: all videos share one set of states."""
 
     def summarise(self, model: StateModel, budget: int) -> list[Ints]:
         return represent(model, budget, self.beta, jointly=True)
+
+    def fit(self, task: FitTask) -> NamedArrays:
+        hmm = self._fit_hmm(task)
+        selected = select_states(hmm.model, self._budget(task), self.beta)
+        procedure = self._procedure(assign(hmm.model, selected, self.beta), task)
+        clusters = cluster_of_states(procedure, len(hmm.model.initial))
+        return {
+            **fit_projection(task.videos, self.dimensions).to_arrays(),
+            **hmm.gaussians._asdict(),
+            "initial": hmm.model.initial,
+            "transitions": hmm.model.transitions,
+            "selected": np.array(selected),
+            "clusters": clusters,
+            "procedure": clusters[procedure],
+        }
+
+    def predict(self, fitted: NamedArrays, video: Video) -> Segmentation:
+        """The confidence is the posterior of the label's states, from the segment alone."""
+        segments = Projection.from_arrays(fitted).apply(video.segment_features())
+        gaussians = Gaussians(fitted["scale"], fitted["means"], fitted["variances"])
+        emissions = gaussians.log_densities(segments)
+        lengths = np.array([len(segments)])
+        model = StateModel(emissions, fitted["initial"], fitted["transitions"], lengths)
+        selected = fitted["selected"]
+        (path,) = assign(model, selected.tolist(), self.beta)
+        labels = fitted["clusters"][path]
+
+        posteriors = softmax(emissions[:, selected], axis=1)
+        has_label = fitted["clusters"][selected] == labels[:, None]
+        return to_segmentation(video, labels, posteriors.sum(axis=1, where=has_label))

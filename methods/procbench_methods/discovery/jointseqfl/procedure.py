@@ -72,9 +72,14 @@ def _merge_runs(states: list[int]) -> list[int]:
 
 def localise(procedure: list[int], paths: Sequence[Ints], videos: Sequence[Video]) -> Discovery:
     """A key-step covers the segments of its state. All other segments are background."""
-    key_states = list(dict.fromkeys(procedure))
-    state_count = max(path.max() for path in paths) + 1
-    clusters = np.full(state_count, BACKGROUND)
-    clusters[key_states] = range(len(key_states))
+    clusters = cluster_of_states(procedure, max(path.max() for path in paths) + 1)
     labels = [video.expand(clusters[path]) for video, path in zip(videos, paths, strict=True)]
     return Discovery(labels, clusters[procedure].tolist())
+
+
+def cluster_of_states(procedure: list[int], state_count: int) -> Ints:
+    """For each state, its number among the procedure's distinct states, or BACKGROUND."""
+    key_states = list(dict.fromkeys(procedure))
+    clusters = np.full(state_count, BACKGROUND)
+    clusters[key_states] = range(len(key_states))
+    return clusters
