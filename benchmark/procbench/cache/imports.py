@@ -15,6 +15,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any, Literal
 
@@ -109,9 +110,10 @@ def watch_imports() -> None:
     @functools.wraps(import_module)
     def noting_import_module(name: str, package: str | None = None) -> Any:
         module = import_module(name, package)
-        file = module_file(module)
-        if file is not None:
-            _note_importer(file)
+        with suppress(Exception):  # As in `_on_audit_event`.
+            file = own_file(module)
+            if file is not None and file.is_file():
+                _note_importer(file)
         return module
 
     importlib.import_module = noting_import_module
@@ -130,9 +132,14 @@ def _note_earlier_import(module: object) -> None:
 
 def _on_audit_event(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "exec":
-        _note_execution(getattr(arguments[0], "co_filename", ""))
-    elif event == "open" and isinstance(arguments[0], str) and arguments[0].endswith(".pyc"):
-        _remove_stale_bytecode(arguments[0])
+        # An error here would be raised in the host program, from a call that isn't about us.
+        with suppress(Exception):
+            _note_execution(getattr(arguments[0], "co_filename", ""))
+    elif event == "open" and _is_stale_bytecode(arguments[0]):
+        opener = sys._getframe().f_back
+        if opener is not None and opener.f_code is SourceFileLoader.get_data.__code__:
+            # An import that can't read the bytecode compiles the source.
+            raise OSError(f"{arguments[0]} is older than its source.")
 
 
 def _note_execution(name: str) -> None:
@@ -145,12 +152,15 @@ def _note_execution(name: str) -> None:
         _note_importer(file)
 
 
-def _remove_stale_bytecode(bytecode: str) -> None:
+def _is_stale_bytecode(path: object) -> bool:
     """Python would use it after an edit that keeps the size and falls in the same second."""
-    if origin(bytecode) == "own":
-        with suppress(ValueError, OSError):
-            if _is_newer(Path(importlib.util.source_from_cache(bytecode)), Path(bytecode)):
-                Path(bytecode).unlink()
+    if not isinstance(path, str) or not path.endswith(".pyc"):
+        return False
+    try:
+        source = importlib.util.source_from_cache(path)
+        return origin(source) == "own" and _is_newer(Path(source), Path(path))
+    except (ValueError, OSError):
+        return False
 
 
 def _is_newer(source: Path, bytecode: Path) -> bool:
