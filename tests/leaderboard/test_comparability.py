@@ -13,6 +13,7 @@ from procbench_leaderboard.report import curves
 from tests.leaderboard.helpers import lines, record, run, store
 
 OUTSIDE = {"features": None, "method": {"outside": True, "source": None}}
+OLD_FILE, NEW_FILE = "0123456789abcdef", "fedcba9876543210"
 
 
 def readme(records, rank_by=None):
@@ -67,7 +68,7 @@ def test_a_suite_that_is_overruled_gets_a_note():
     ("old", "new"),
     [
         ({"source": "buggy"}, {"source": "fixed"}),
-        ({"imports": {"helper": "buggy"}}, {"imports": {"helper": "fixed", "extra": "x"}}),
+        ({"imports": {"helper": OLD_FILE}}, {"imports": {"helper": NEW_FILE, "extra": "x"}}),
     ],
 )
 def test_other_code_of_the_leaders_method_is_marked_and_never_called_behind(old, new):
@@ -86,7 +87,8 @@ def test_other_code_of_the_leaders_method_is_marked_and_never_called_behind(old,
     ("one", "other"),
     [
         ({"files": "early checkpoint"}, {"files": "late checkpoint"}),
-        ({"imports": {"helper": "x"}}, {"imports": {"helper": "x", "extra": "y"}}),
+        ({"imports": {"helper": OLD_FILE}}, {"imports": {"helper": OLD_FILE, "extra": NEW_FILE}}),
+        ({"imports": {"numpy": "2.2.0"}}, {"imports": {"numpy": "2.3.1"}}),
     ],
 )
 def test_other_files_or_more_imports_are_not_other_code(one, other):
@@ -122,7 +124,11 @@ def test_a_sweep_of_k_across_versions_is_marked():
 @pytest.mark.parametrize(
     ("one", "other", "reason"),
     [
-        ({"imports": {"helper": "old"}}, {"imports": {"helper": "new"}}, "versions of helper"),
+        (
+            {"imports": {"helper": OLD_FILE}},
+            {"imports": {"helper": NEW_FILE}},
+            "versions of helper",
+        ),
         ({"files": "old"}, {"files": "new"}, "a file that a parameter names"),
     ],
 )
@@ -130,6 +136,14 @@ def test_one_row_never_averages_other_imports_or_files(one, other, reason):
     (line,) = lines([record(method=one), record(task="tea", method=other)])
     assert line["score"] == ""
     assert reason in line["problems"]
+
+
+def test_a_row_from_machines_with_other_libraries_ranks_with_a_note():
+    one, other = ({"imports": {"torch": version}} for version in ("2.5.1+cpu", "2.5.1+cu121"))
+    records = [record(method=one), record(task="tea", method=other)]
+    assert ranks(records) == {"alpha": "1"}
+    assert "The results of alpha come from several versions of torch." in readme(records)
+    assert "several versions" not in readme(run(method=one))
 
 
 def test_variants_of_a_method_have_a_row_each():

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from procbench_leaderboard.board.descriptions import told_to_all
+from procbench_leaderboard.ranking.code_versions import all_records, differing_libraries
+from procbench_leaderboard.ranking.grouping import group_by
 from procbench_leaderboard.ranking.intervals import FEWEST_GROUPS, RELIABLE_GROUPS
 from procbench_leaderboard.ranking.rows import MethodRow
 from procbench_leaderboard.ranking.standings import Ranking
@@ -15,6 +17,7 @@ def table_notes(ranking: Ranking) -> list[str]:
         *_told(ranking),
         *_unmet_rank_by(ranking),
         *_code_versions(ranking),
+        *_library_versions(ranking),
         *_resampled_groups(ranking),
         *_single_seeds(ranking),
         *_limited_folds(ranking),
@@ -47,6 +50,14 @@ def _code_versions(ranking: Ranking) -> Iterator[str]:
             f"The rows of {method} come from different versions of its code, so a gap between"
             " them says nothing about their parameters. Run them all again to compare them."
         )
+
+
+def _library_versions(ranking: Ranking) -> Iterator[str]:
+    by_method = group_by(ranking.rows, lambda row: row.example.method.name)
+    for method, rows in sorted(by_method.items()):
+        libraries = differing_libraries(all_records(rows))
+        if libraries:
+            yield f"The results of {method} come from several versions of {first_few(libraries)}."
 
 
 def _resampled_groups(ranking: Ranking) -> Iterator[str]:

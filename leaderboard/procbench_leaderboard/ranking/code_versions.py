@@ -1,5 +1,6 @@
 """Tells whether records were made by the same code."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -9,6 +10,8 @@ from procbench_leaderboard.ranking.grouping import group_by
 from procbench_leaderboard.ranking.rows import MethodRow
 from procbench_leaderboard.text import short_hash
 
+_FILE_HASH = re.compile("[0-9a-f]{16}")
+
 
 def same_code(records: Sequence[Record]) -> bool:
     sources = {record.method.source for record in records}
@@ -16,15 +19,31 @@ def same_code(records: Sequence[Record]) -> bool:
 
 
 def differing_imports(records: Iterable[Record]) -> list[str]:
-    """The modules and libraries that the records imported in more than one version.
+    """The method's own modules that the records imported in more than one version.
 
     One that only some of them imported is no difference, because a parameter may decide that.
     """
+    versions = _versions_by_import(records)
+    return [name for name, found in versions.items() if len(found) > 1 and _is_module(found)]
+
+
+def differing_libraries(records: Iterable[Record]) -> list[str]:
+    """The same for installed libraries, in which two machines seldom agree. They aren't code."""
+    versions = _versions_by_import(records)
+    return [name for name, found in versions.items() if len(found) > 1 and not _is_module(found)]
+
+
+def _versions_by_import(records: Iterable[Record]) -> dict[str, set[str]]:
     versions = defaultdict(set)
     for record in records:
         for name, version in record.method.imports.items():
             versions[name].add(version)
-    return sorted(name for name in versions if len(versions[name]) > 1)
+    return dict(sorted(versions.items()))
+
+
+def _is_module(versions: Iterable[str]) -> bool:
+    """A record gives a hash for a module of the method's own, and a version for a library."""
+    return any(_FILE_HASH.fullmatch(version) for version in versions)
 
 
 def with_code_versions(rows: Sequence[MethodRow]) -> list[MethodRow]:
