@@ -49,6 +49,19 @@ def test_closures_are_not_confused():
     assert [procbench.cached(adder(amount))["sum"] for amount in (1, 2)] == [1, 2]
 
 
+SCALE = 1
+
+
+def scaled():
+    return {"value": SCALE}
+
+
+def test_a_global_setting_is_part_of_the_key(monkeypatch):
+    assert procbench.cached(scaled)["value"] == 1
+    monkeypatch.setitem(globals(), "SCALE", 2)
+    assert procbench.cached(scaled)["value"] == 2
+
+
 def pooled(values, how):
     return {"pooled": how(values)}
 

@@ -389,6 +389,29 @@ def test_settings_that_a_script_changes_run_the_method_again(here, monkeypatch):
     assert here(Configured, steps=4) == ([3], 1)
 
 
+def test_a_setting_that_a_script_changes_in_a_module_runs_the_method_again(here, tmp_path):
+    sys.path.append(str(tmp_path / "code"))
+    write(tmp_path / "code/helper.py", "CLUSTER = 0")
+    method_file(tmp_path / "code/notes.py", "import helper")
+    module = importlib.import_module("notes")
+    assert [here(module.Mine), here(module.Mine)] == [([0], 1), ([0], 0)]
+    module.helper.CLUSTER = 1
+    assert here(module.Mine) == ([1], 1)
+
+
+TASKS_SEEN = []
+
+
+class Logged(procbench.DiscoveryMethod):
+    def discover(self, task):
+        TASKS_SEEN.append(task.name)
+        return constant(task, 0)
+
+
+def test_a_list_that_a_method_only_adds_to_is_no_setting(here):
+    assert [here(Logged), here(Logged)] == [([0], 1), ([0], 0)]
+
+
 def test_parameters_change_a_copy_that_keeps_the_private_state(here):
     method = by_private_state(1)
     assert here(method, params={"shift": 1}, steps=3)[0] == [2]

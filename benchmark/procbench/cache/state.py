@@ -7,7 +7,7 @@ import pickle
 import sys
 from argparse import Namespace
 from dataclasses import dataclass, is_dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import PurePath
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
@@ -15,11 +15,14 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from procbench.cache.imports import module_file, origin
+from procbench.cache.imports import module_file, origin, own_file
 
 _DECORATED = (staticmethod, classmethod)
 _VALUES = (int, float, str, type(None), PurePath, np.generic)
 _CONTAINERS = (tuple, list, dict, set, frozenset, np.ndarray, Namespace, SimpleNamespace, BaseModel)
+# A list that a function only adds to, such as a log of its calls, can't affect its result.
+_ADDING = (("append",), ("extend",), ("add",))
+_MISSING = object()
 
 
 @dataclass(frozen=True)
@@ -100,20 +103,38 @@ def _is_users(definition: Any) -> bool:
 def _function_content(function: FunctionType) -> object:
     closure = [cell.cell_contents for cell in function.__closure__ or ()]
     # A script may change a module's settings, or replace one of its functions, between two runs.
-    used = {
-        name: function.__globals__[name]
-        for name in _globals_used(function.__code__)
-        if _may_be_setting(function.__globals__.get(name, ...))
-    }
+    used = {}
+    for names in _globals_used(function.__code__):
+        value, attributes = _look_up(names, function.__globals__)
+        only_added_to = isinstance(value, list | set) and attributes in _ADDING
+        if _may_be_setting(value) and not only_added_to:
+            used[names] = value
     return function.__code__, function.__defaults__, function.__kwdefaults__, closure, used
 
 
-def _globals_used(code: CodeType) -> list[str]:
-    names = [step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"]
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            names += _globals_used(constant)
-    return names
+@lru_cache(maxsize=4096)
+def _globals_used(code: CodeType) -> tuple[tuple[str, ...], ...]:
+    """Each use of a global with the attributes that follow it: ("config", "RATE")."""
+    uses: list[list[str]] = []
+    within_use = False
+    for step in dis.get_instructions(code):
+        if step.opname == "LOAD_GLOBAL":
+            uses.append([step.argval])
+            within_use = True
+        elif within_use and step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
+            uses[-1].append(step.argval)
+        elif step.opname != "EXTENDED_ARG":
+            within_use = False
+    inner = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    return (*map(tuple, uses), *(use for part in inner for use in _globals_used(part)))
+
+
+def _look_up(names: tuple[str, ...], namespace: dict[str, Any]) -> tuple[Any, tuple[str, ...]]:
+    """What the names lead to through the user's own modules, and the names that are left."""
+    value, attributes = namespace.get(names[0], _MISSING), names[1:]
+    if attributes and isinstance(value, ModuleType) and own_file(value) is not None:
+        return _look_up(attributes, vars(value))
+    return value, attributes
 
 
 def _may_be_setting(value: Any) -> bool:

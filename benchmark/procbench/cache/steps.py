@@ -24,6 +24,7 @@ from procbench.cache.digest import digest
 from procbench.cache.files import atomic_write
 from procbench.cache.generators import DrawDetector
 from procbench.cache.imports import running
+from procbench.cache.state import state_of
 
 Arguments = ParamSpec("Arguments")
 Arrays = dict[str, NDArray[Any]]
@@ -94,9 +95,10 @@ def cached(
 ) -> Arrays:
     """Call a function that returns named arrays, or reuse what the same call returned before.
 
-    The key is the content of the arguments, and the function's source with all of your own modules
-    that it imports. What no key could cover is computed every time: a lambda or nested function, a
-    function among the arguments, and a call that draws from a global random generator.
+    The key is the content of the arguments, the global settings that the function reads, and its
+    source with all of your own modules that it imports. What no key could cover is computed every
+    time: a lambda or nested function, a function among the arguments, and a call that draws from a
+    global random generator.
 
     Args:
         function: A function at the top of a module, which returns a dictionary of arrays.
@@ -128,9 +130,11 @@ def cached(
         return dict(compute())
     # An argument's class is code that runs too.
     code = code_of(function, *map(type, keyed.values()))
-    if code.source is None:
+    # The source doesn't show a global setting that a script, or the method itself, has changed.
+    state = state_of(function).digest
+    if code.source is None or state is None:
         return dict(compute())
-    return remember(digest(code.source, keyed), compute, code)
+    return remember(digest(code.source, state, keyed), compute, code)
 
 
 def _is_plain_function(function: Any) -> bool:
