@@ -15,7 +15,7 @@ from tests.videos.footage import COLOUR_GRID, counting, index_of, write_video
         ("a.MP4", "libx264", True),
         ("a.webm", "libvpx", True),
         ("a.mp4", "mpeg4", False),
-        ("a.avi", "libx264", False),
+        ("a.mkv", "libx264", False),
         ("a.mxf", "mpeg2video", False),
     ],
 )
@@ -30,8 +30,7 @@ def test_a_copy_plays_in_browsers_and_keeps_the_times(tmp_path, name, codec, pla
         frames = list(container.decode(video=0))
     assert len(frames) == 30
     shown = [index_of(frame.to_ndarray(format="rgb24")) for frame in frames]
-    # AVI stores no times, so its frames may be one off.
-    assert shown == pytest.approx([int(frame.time * 25 + 1e-6) for frame in frames], abs=1)
+    assert shown == [int(frame.time * 25 + 1e-6) for frame in frames]
 
 
 @pytest.mark.parametrize("matrix", ["YCgCo", "bt2020c"])
