@@ -50,6 +50,7 @@ class CompletionTrack(TrackProtocol):
     fewest_videos = 2
     seed_changes_input = True
     finds_procedure = False
+    finds_representatives = True
     baselines = ("uniform-spaced",)
     feature_baselines = ("uniform-random",)
     scoring_reads_features = True

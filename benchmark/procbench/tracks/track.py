@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from procbench.contracts.arrays import Floats
 from procbench.contracts.specs import TrackName
+from procbench.metrics import matched
 from procbench.results.record import Record, Settings
 
 
@@ -24,6 +25,8 @@ class Track(ABC):
         seed_changes_input: Whether the seed changes what a method is given, so that even a method
             without randomness scores differently for each.
         finds_procedure: Whether its records hold a procedure.
+        finds_representatives: Whether methods answer with representative segments, and not with a
+            label for each row.
         comparable: For each metric that compares across tracks, its name in this track's scores.
         baselines: The trivial methods that every table should hold.
         feature_baselines: Those that it should also hold where the data has features.
@@ -37,6 +40,7 @@ class Track(ABC):
     varied: ClassVar[str]
     seed_changes_input: ClassVar[bool]
     finds_procedure: ClassVar[bool]
+    finds_representatives: ClassVar[bool] = False
     comparable: ClassVar[Mapping[str, str]]
     baselines: ClassVar[tuple[str, ...]]
     feature_baselines: ClassVar[tuple[str, ...]]
@@ -75,6 +79,19 @@ class Track(ABC):
         Returns:
             The score of each resample.
         """
+
+    def matching(self, record: Record, metric: str) -> Mapping[int, int]:
+        """Say which step each cluster of a record was scored as.
+
+        Args:
+            record: A finished record of this track.
+            metric: The metric's name. One that has no matching of its own gets that of `jaccard`.
+
+        Returns:
+            The step of each cluster that has one.
+        """
+        name = metric if metric in matched.NAMES else "jaccard"
+        return matched.match(name, record.overlap_counts())
 
     @abstractmethod
     def scorer(self) -> Mapping[str, str]:
