@@ -5,9 +5,11 @@ import importlib
 import os
 import py_compile
 import random
+import shutil
 import subprocess
 import sys
 import threading
+from itertools import product
 from pathlib import Path
 from textwrap import dedent, indent
 
@@ -16,7 +18,7 @@ import pytest
 from pydantic import BaseModel, PrivateAttr
 
 import procbench
-from tests.harness.helpers import dataset_of, install, task_of
+from tests.harness.helpers import dataset_of, install, task_of, write_folder
 
 # ruff: noqa: NPY002
 
@@ -27,7 +29,9 @@ ROWS = "AAABBB/AABBBB"
 def clean_process(tmp_path, monkeypatch):
     """Leave no test's folders or modules for the next."""
     monkeypatch.setattr(sys, "path", list(sys.path))
+    # Bytecode is written as it is for users. Without it, each worker also compiles procbench anew.
     monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     yield
     for name, module in list(sys.modules.items()):
         if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(tmp_path)):
@@ -65,15 +69,23 @@ def clusters(outcome):
     return [result.records[-1].videos[0].overlaps[0][0] for result in outcome.results]
 
 
+@pytest.fixture(scope="module")
+def baselines(tmp_path_factory):
+    """Results that hold only the baselines on `folder`, so that no test runs or counts those."""
+    top = tmp_path_factory.mktemp("baselines")
+    procbench.run("uniform", "folder", data=write_folder(top / "data"), out=top / "out")
+    return top / "out"
+
+
 @pytest.fixture
-def in_worker(folder, tmp_path):
+def in_worker(folder, baselines, tmp_path):
     """Runs on two tasks in a child process. Gives each method's cluster, and the units run."""
 
     def run(method, **more):
         outcome = procbench.run(method, "folder", data=folder, out=tmp_path / "out", **more)
         return clusters(outcome), outcome.ran
 
-    run("uniform")  # So that the baselines aren't counted later.
+    shutil.copytree(baselines, tmp_path / "out")
     return run
 
 
@@ -85,7 +97,7 @@ def here(tmp_path):
         outcome = procbench.run(method, dataset_of(ROWS), out=tmp_path / "out", **more)
         return clusters(outcome), outcome.ran
 
-    run("uniform")
+    run("uniform")  # So that the baselines aren't counted later.
     return run
 
 
@@ -107,24 +119,40 @@ IMPORTS = {
 }
 
 
-@pytest.mark.parametrize("lazily", [False, True], ids=["at the top", "in the method"])
-@pytest.mark.parametrize("how", IMPORTS)
-def test_an_edit_to_a_helper_in_another_folder_runs_again(in_worker, tmp_path, how, lazily):
-    on_path, statement = IMPORTS[how]
-    helper = write(tmp_path / "lib/helper.py", "CLUSTER = 0")
-    if on_path:
-        sys.path.append(str(helper.parent))
-    top, body = ("", statement) if lazily else (statement, "")
-    method = method_file(tmp_path / "code/mine.py", top, body + "cluster = helper.CLUSTER")
-    assert [in_worker(method), in_worker(method)] == [([0], 2), ([0], 0)]
+def edit_within_the_second(path, text):
+    """With a text of the same size, Python's bytecode cache overlooks this edit."""
+    second = path.stat().st_mtime_ns // 10**9 * 10**9
+    os.utime(py_compile.compile(path), ns=(second, second))
+    write(path, text)
+    os.utime(path, ns=(second + 1000, second + 1000))
 
-    # Of the same size and within the same second, which Python's bytecode cache overlooks.
-    second = helper.stat().st_mtime_ns // 10**9 * 10**9
-    py_compile.compile(helper)
-    os.utime(importlib.util.cache_from_source(helper), ns=(second, second))
-    write(helper, "CLUSTER = 1")
-    os.utime(helper, ns=(second + 1000, second + 1000))
-    assert [in_worker(method), in_worker(method)] == [([1], 2), ([1], 0)]
+
+def test_an_edit_to_a_helper_in_another_folder_runs_again(in_worker, tmp_path):
+    # All cases share a run, which saves starting workers. Each has its own folder and helper name.
+    cases = list(product(IMPORTS, ["at the top", "in the method"]))
+    helpers, methods = [], []
+    for number, (how, where) in enumerate(cases):
+        name, case_folder = f"helper{number}", tmp_path / f"case{number}"
+        helpers.append(write(case_folder / f"lib/{name}.py", "CLUSTER = 0"))
+        on_path, statement = IMPORTS[how]
+        if on_path:
+            sys.path.append(str(case_folder / "lib"))
+        statement = statement.replace("helper", name).replace("HELPER", name.upper())
+        top, body = (statement, "") if where == "at the top" else ("", statement)
+        file = case_folder / f"code/mine{number}.py"
+        methods.append(method_file(file, top, f"{body}cluster = {name}.CLUSTER"))
+
+    def check(cluster, units):
+        found, ran = in_worker(methods)
+        assert dict(zip(cases, found, strict=True)) == dict.fromkeys(cases, cluster)
+        assert ran == units
+
+    check(cluster=0, units=2 * len(cases))
+    check(cluster=0, units=0)
+    for helper in helpers:
+        edit_within_the_second(helper, "CLUSTER = 1")
+    check(cluster=1, units=2 * len(cases))
+    check(cluster=1, units=0)
     assert not any(str(tmp_path) in record.model_dump_json() for record in saved(tmp_path))
 
 
