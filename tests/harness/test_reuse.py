@@ -9,13 +9,14 @@ import shutil
 import subprocess
 import sys
 import threading
+from functools import partial
 from itertools import product
 from pathlib import Path
 from textwrap import dedent, indent
 
 import numpy as np
 import pytest
-from pydantic import BaseModel, PrivateAttr
+from pydantic import BaseModel, Field, PrivateAttr, SecretStr
 
 import procbench
 from tests.harness.helpers import dataset_of, install, task_of, write_folder
@@ -277,6 +278,7 @@ def test_a_change_in_a_folder_that_a_parameter_names_runs_again(here, tmp_path, 
     weights.rename(model / "weights")
     assert here(Checkpointed, params=params)[1] == 1
     (after,) = saved(tmp_path)
+    assert after.method.variant is None
     assert after.method.source == before.method.source
     assert after.method.files != before.method.files
 
@@ -347,7 +349,20 @@ def by_private_state(cluster):
     return method
 
 
-@pytest.mark.parametrize("make", [by_closure, by_default, by_type, by_private_state])
+class Wrapper(procbench.DiscoveryMethod):
+    inner: procbench.DiscoveryMethod
+
+    def discover(self, task):
+        return self.inner.discover(task)
+
+
+def by_wrapped_method(cluster):
+    return Wrapper(inner=by_closure(cluster)())
+
+
+@pytest.mark.parametrize(
+    "make", [by_closure, by_default, by_type, by_private_state, by_wrapped_method]
+)
 def test_methods_of_one_name_keep_separate_results(here, cli, tmp_path, make):
     assert [here(make(0)), here(make(1))] == [([0], 1), ([1], 1)]
     assert here([make(0), make(1)]) == ([0, 1], 0)
@@ -359,6 +374,20 @@ def test_methods_of_one_name_keep_separate_results(here, cli, tmp_path, make):
     assert len(rows) >= 2
     assert "its records come from" not in board
     assert "disagree" not in board
+
+
+class Hidden(procbench.DiscoveryMethod):
+    secret: SecretStr = SecretStr("")
+    excluded: int = Field(0, exclude=True)
+
+    def discover(self, task):
+        return constant(task, int(self.secret.get_secret_value() == "1") + self.excluded)
+
+
+@pytest.mark.parametrize("name", ["secret", "excluded"])
+def test_a_parameter_that_the_record_hides_still_counts(here, name):
+    outcomes = [here(Hidden, params={name: value}) for value in ("1", "0", "0")]
+    assert outcomes == [([1], 1), ([0], 1), ([0], 0)]
 
 
 def test_classes_of_one_name_from_two_modules_keep_separate_results(here, tmp_path):
@@ -395,6 +424,7 @@ def test_a_class_or_constant_that_is_patched_runs_again(here, monkeypatch):
 
 SETTINGS = {"cluster": 0}
 FLAGS = argparse.Namespace(cluster=0)
+ANSWER = partial(constant)
 
 
 class Defaults:
@@ -403,7 +433,7 @@ class Defaults:
 
 class Configured(procbench.DiscoveryMethod):
     def discover(self, task):
-        return constant(task, SETTINGS["cluster"] + FLAGS.cluster + Defaults.cluster)
+        return ANSWER(task, SETTINGS["cluster"] + FLAGS.cluster + Defaults.cluster)
 
 
 def test_settings_that_a_script_changes_run_the_method_again(here, monkeypatch):
@@ -415,6 +445,8 @@ def test_settings_that_a_script_changes_run_the_method_again(here, monkeypatch):
     assert here(Configured, steps=4) == ([2], 1)
     monkeypatch.setattr(Defaults, "cluster", 1)
     assert here(Configured, steps=4) == ([3], 1)
+    monkeypatch.setitem(globals(), "ANSWER", partial(lambda task, cluster: constant(task, 0)))
+    assert here(Configured, steps=4) == ([0], 1)
 
 
 def test_a_setting_that_a_script_changes_in_a_module_runs_the_method_again(here, tmp_path):

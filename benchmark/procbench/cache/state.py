@@ -7,7 +7,8 @@ import pickle
 import sys
 from argparse import Namespace
 from dataclasses import dataclass, is_dataclass
-from functools import cached_property, lru_cache
+from enum import Enum
+from functools import cached_property, lru_cache, partial
 from pathlib import PurePath
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
@@ -18,8 +19,9 @@ from pydantic import BaseModel
 from procbench.cache.imports import module_file, origin, own_file
 
 _DECORATED = (staticmethod, classmethod)
-_VALUES = (int, float, str, type(None), PurePath, np.generic)
+_VALUES = (int, float, str, type(None), bytes, range, Enum, PurePath, np.generic)
 _CONTAINERS = (tuple, list, dict, set, frozenset, np.ndarray, Namespace, SimpleNamespace, BaseModel)
+_CALLABLES = (FunctionType, partial, type)
 # A list that a function only adds to, such as a log of its calls, can't affect its result.
 _ADDING = (("append",), ("extend",), ("add",))
 _MISSING = object()
@@ -139,7 +141,7 @@ def _look_up(names: tuple[str, ...], namespace: dict[str, Any]) -> tuple[Any, tu
 
 def _may_be_setting(value: Any) -> bool:
     """Not any object: the pickle of some, such as a compiled kernel, differs in each process."""
-    return isinstance(value, (*_VALUES, *_CONTAINERS, FunctionType, type)) or is_dataclass(value)
+    return isinstance(value, (*_VALUES, *_CONTAINERS, *_CALLABLES)) or is_dataclass(value)
 
 
 def _class_content(kind: type) -> object:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from procbench.cache.state import state_of
 from procbench.contracts.method import Method
 
@@ -35,6 +37,25 @@ def private_state(method: Method) -> dict[str, Any]:
         for name, value in held.items()
         if name not in usual or not _same_state(value, usual[name])
     }
+
+
+def params_lost_in_record(method: Method) -> dict[str, Any]:
+    """The parameters whose recorded JSON doesn't give them back, such as a wrapped method."""
+    recorded = method.changed()
+    lost = {}
+    for name, value in _given_fields(method).items():
+        field = type(method).model_fields[name]
+        altered = name in recorded and not _reads_back(recorded[name], field.annotation, value)
+        if altered or field.exclude:
+            lost[name] = value
+    return lost
+
+
+def _reads_back(recorded: Any, annotation: Any, value: Any) -> bool:
+    try:
+        return bool(recorded == value or TypeAdapter(annotation).validate_python(recorded) == value)
+    except Exception:  # The user's own types may refuse to be built, or compared, in any way.
+        return False
 
 
 def _given_fields(method: Method) -> dict[str, Any]:

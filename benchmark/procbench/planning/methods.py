@@ -20,7 +20,7 @@ from procbench.cache.state import has_own_name, state_of
 from procbench.contracts.method import CompletionMethod, DiscoveryMethod, Method
 from procbench.contracts.specs import MethodSpec
 from procbench.errors import InputError, require_utf8, unknown
-from procbench.planning.instances import private_state, with_params
+from procbench.planning.instances import params_lost_in_record, private_state, with_params
 from procbench.registry.plugins import find, names
 from procbench.registry.targets import load_target, module_of_target
 from procbench.results.record import MethodInfo
@@ -66,12 +66,19 @@ class ChosenMethod:
             defaults=_numeric_defaults(method),
             source=source,
             files=named_files_digest(method),
-            variant=self.variant,
+            variant=_with_lost_params(self.variant, method),
             told=self.track.told,
             needs=self.spec.needs,
             baseline=self.spec.baseline,
             tuned_on=self.spec.tuned_on,
         )
+
+
+def _with_lost_params(variant: str | None, method: Method) -> str | None:
+    lost = params_lost_in_record(method)
+    if not lost:
+        return variant
+    return state_of((variant, lost)).digest or secrets.token_hex(8)
 
 
 def _numeric_defaults(method: Method) -> dict[str, bool | int | float]:
