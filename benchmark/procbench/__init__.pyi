@@ -3,6 +3,8 @@
 from . import io as io
 from . import metrics as metrics
 from .api.discover import discover as discover
+from .api.fit import fit as fit
+from .api.model import Model as Model
 from .api.run import run as run
 from .api.score import score as score
 from .cache.files import atomic_write as atomic_write

@@ -24,6 +24,10 @@ _COMPLETION = {
     "action_recall": "Share of a video's steps that hold a representative",
     "unseen_recall": "Share of a video's unrevealed steps that hold a representative",
 }
+_SKIPS = {
+    "skip_precision": "Share of the steps said to be left out of a video that really were",
+    "skip_recall": "Share of the steps left out of a video that were said to be",
+}
 
 
 @hookimpl
@@ -47,6 +51,16 @@ def procbench_metrics() -> list[MetricSpec]:
                 track="completion",
             )
             for name, text in _COMPLETION.items()
+        ),
+        *(
+            MetricSpec(
+                name=name,
+                target=f"procbench.metrics:{name}",
+                summary=text,
+                track="recognition",
+                needs=("steps",),
+            )
+            for name, text in _SKIPS.items()
         ),
         MetricSpec(
             name="cte_f1",

@@ -49,6 +49,13 @@ def _discovery_methods() -> list[MethodSpec]:
             baseline=True,
         ),
         MethodSpec(
+            name="nearest-centroid",
+            target="procbench_methods.recognition.nearest_centroid:NearestCentroid",
+            summary="Each segment takes the label whose mean feature is nearest",
+            track="recognition",
+            baseline=True,
+        ),
+        MethodSpec(
             name="fl",
             target="procbench_methods.discovery.jointseqfl.method:FL",
             summary="Facility location over HMM states, for each video alone",

@@ -157,7 +157,7 @@ def test_the_scorer_tells_which_metric_changed(monkeypatch):
 
     monkeypatch.setattr("procbench.metrics.matched.from_overlaps", changed)
     differing = DiscoveryTrack().scorer().items() - DiscoveryTrack.first_scorer.items()
-    assert [name for name, _ in differing] == ["frame_f1"]
+    assert dict(differing).keys() & DiscoveryTrack.first_scorer.keys() == {"frame_f1"}
 
 
 def test_the_scorer_tells_when_other_segments_are_revealed(monkeypatch):

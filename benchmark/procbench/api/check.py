@@ -7,28 +7,33 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from procbench.api.fit import fit
+from procbench.api.model import Model
 from procbench.cache.digest import digest, file_stamp
 from procbench.cache.generators import seeded_generators
 from procbench.contracts.arrays import BACKGROUND, Floats, Ints
 from procbench.contracts.data import Caption, Dataset, Task, Video
+from procbench.contracts.fitting import UNLABELLED, FittableMethod
 from procbench.contracts.method import Method
 from procbench.errors import InputError, MethodError, explain
 from procbench.execution.machine import limited_threads
 from procbench.planning.methods import ChosenMethod, choose_method
 from procbench.registry.datasets import data_folder, load_dataset
 from procbench.results.fingerprints import feature_fingerprint, fingerprint
+from procbench.results.record import Steps
 from procbench.tracks.inputs import Trial, normalize
 from procbench.tracks.protocol import SettingLists
 
 log = logging.getLogger("procbench")
 
 _WORDS = ("Open the lid.", "Pour the water.", "Stir the tea.", "Close the box.")
+_STEPS = len(_WORDS)
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class Check:
 class _Case:
     features: Sequence[Floats]
     truth: Sequence[Ints]
-    steps: int = len(_WORDS)
+    steps: Steps = _STEPS
     segment_rows: int = 2
 
 
@@ -97,8 +102,58 @@ def check_method(method: str | Method, params: Mapping[str, Any] | None = None) 
     with limited_threads(), _empty_cache():
         for name, case in cases.items():
             yield _try(name, partial(answer, case))
+        if getattr(chosen.kind, "chooses_steps", False):
+            for name in ("a small task", "constant features", "videos shorter than K"):
+                yield _try(
+                    f"chooses K: {name}", partial(answer, replace(cases[name], steps="auto"))
+                )
         yield _try("repeats for a seed", repeats)
+        if issubclass(chosen.kind, FittableMethod):
+            yield from _check_fitting(chosen, params or {}, cases["a small task"])
         yield _try("leaves its input unchanged", unchanged)
+
+
+def _check_fitting(chosen: ChosenMethod, params: Mapping[str, Any], case: _Case) -> Iterator[Check]:
+    method = chosen.build(params)
+    assert isinstance(method, FittableMethod)
+    *old, new = _videos(case, [])
+    partly = np.where(np.arange(old[1].rows) < old[1].rows // 2, case.truth[1], UNLABELLED)
+    labels = [case.truth[0], partly, None]
+
+    @cache
+    def model() -> Model:
+        return fit(method, old, _STEPS, labels=labels if method.needs_labels else None)
+
+    def short_video() -> None:
+        for rows in (1, 3):
+            model().predict(new.features()[:rows])
+
+    def keeps_nothing() -> None:
+        first = digest(model().predict(new))
+        model().predict(old[0])
+        _require(
+            digest(model().predict(new)) == first,
+            "It gave two answers for one video. predict must keep nothing, and draw no numbers.",
+        )
+
+    def reloads() -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            model().save(Path(folder) / "model.npz")
+            # An object made anew, as another process would have.
+            loaded = Model.load(Path(folder) / "model.npz", chosen.address or method)
+        _require(
+            digest(loaded.predict(new)) == digest(model().predict(new)),
+            "Its answer changes on loading. fit must return all that predict needs.",
+        )
+
+    yield _try("labels a new video", lambda: model().predict(new))
+    yield _try("labels a very short new video", short_video)
+    yield _try("labels each video alone", keeps_nothing)
+    yield _try("gives the same labels after saving and loading", reloads)
+    if method.uses_labels:
+        yield _try(
+            "takes partly labelled videos", lambda: fit(method, old, labels=labels).predict(new)
+        )
 
 
 def _videos(case: _Case, handed: list[tuple[Floats, Floats]] | None) -> list[Video]:

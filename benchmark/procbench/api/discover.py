@@ -1,7 +1,7 @@
 """One discovery method on one task, with no truth, scores or store."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from procbench.cache.generators import seeded_generators
 from procbench.contracts.data import Task
@@ -10,6 +10,7 @@ from procbench.errors import InputError
 from procbench.execution.machine import limited_threads, resolve_device
 from procbench.planning.methods import choose_method
 from procbench.planning.needs import unmet_need
+from procbench.planning.request import absolute_steps
 from procbench.results.fingerprints import feature_fingerprint
 from procbench.results.record import Settings
 from procbench.tracks import DISCOVERY
@@ -20,7 +21,7 @@ from procbench.tracks.inputs import Trial, blind, check_mode
 def discover(
     method: str | DiscoveryMethod,
     task: Task,
-    steps: int,
+    steps: int | Literal["auto"],
     *,
     params: Mapping[str, Any] | None = None,
     seed: int = 0,
@@ -32,7 +33,7 @@ def discover(
     Args:
         method: A discovery method's registered name, "path/to/file.py:Class", or an instance.
         task: The videos. Its truth, if it has any, is not read.
-        steps: The most steps to find.
+        steps: The most steps to find, or "auto" for the method to choose.
         params: The method's parameters.
         seed: The seed of the method's random draws.
         normalize: What is done to each video's features: "center", "zscore", "unit" or "none".
@@ -54,16 +55,14 @@ def discover(
     chosen = choose_method(method)
     name, needs = chosen.spec.name, chosen.spec.needs
     built = chosen.build(params or {})
-    if not isinstance(built, DiscoveryMethod):
+    if not DISCOVERY.takes(chosen.kind):
         raise InputError(
             f"{name} is a {chosen.track.name} method, which needs labels. Choose another."
         )
-    if steps < 1:
-        raise InputError(f"The number of steps must be at least 1, not {steps}.")
-    reason = unmet_need(task, needs)
+    settings = Settings(steps=absolute_steps(steps), normalize=check_mode(normalize))
+    reason = DISCOVERY.refusal(chosen.kind, settings) or unmet_need(task, needs)
     if reason is not None:
         raise InputError(f"{name} can't run on {task.name}: {reason}.")
-    settings = Settings(steps=steps, normalize=check_mode(normalize))
     features = feature_fingerprint(task) if "features" in needs else None
     trial = Trial(task, blind(task, settings.normalize, features), settings, seed)
     given = DISCOVERY.give(trial, device=resolve_device(device))

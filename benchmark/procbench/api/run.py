@@ -20,8 +20,9 @@ def run(
     *,
     data: str | Path | None = None,
     tasks: str | Sequence[str] | None = None,
-    steps: int | Sequence[int] | None = None,
+    steps: int | str | Sequence[int | str] | None = None,
     seen: int | str | Sequence[int | str] | None = None,
+    labelled: int | str | Sequence[int | str] | None = None,
     seeds: int = 1,
     folds: int | None = None,
     params: Mapping[str, Any] | None = None,
@@ -46,11 +47,14 @@ def run(
         dataset: A registered name, or a `Dataset`.
         data: The dataset's folder. By default, `data_folder(dataset)`.
         tasks: Only these tasks.
-        steps: K, with one result for each. By default, each task's true number of steps.
+        steps: K, a share of each task's true number such as "150%", or "auto" for the method to
+            choose, with one result for each. By default, the true number.
         seen: In completion, how many of a video's steps are revealed, such as 2 or "40%", with one
             result for each. By default, 2.
+        labelled: Run the recognition track, with this many training videos labelled, or "all", and
+            one result for each.
         seeds: Run seeds 0 to `seeds` - 1.
-        folds: In completion, test only the first so many folds.
+        folds: In completion and recognition, test only the first so many folds.
         params: A name sets that parameter of every method that has it; "method.name" of one.
         options: The dataset's options.
         normalize: What is done to each video's features: "center", "zscore", "unit" or "none".
@@ -82,6 +86,7 @@ def run(
         tasks=tasks,
         steps=steps,
         seen=seen,
+        labelled=labelled,
         seeds=seeds,
         folds=folds,
         params=params,

@@ -45,8 +45,12 @@ def label(result: Result) -> str:
 
 
 def rank_score(result: Result) -> float:
-    metric = result.records[0].rank_by or TRACKS[result.track].ranked_by
-    return result.metrics.get(metric, -1)
+    return result.metrics.get(_ranking_metric(result), -1)
+
+
+def _ranking_metric(result: Result) -> str:
+    record = result.records[0]
+    return record.rank_by or TRACKS[result.track].ranking_metric(record.settings)
 
 
 def _pairs(values: Mapping[str, Any]) -> list[str]:
@@ -88,7 +92,7 @@ def print_results(outcome: Outcome, asked_metrics: Sequence[str]) -> None:
 def _shown_metrics(results: Sequence[Result], asked: Sequence[str]) -> list[str]:
     """The track's headline, the metric that ranks, and those that were asked for or added."""
     track = TRACKS[results[0].track]
-    wanted = {name.lower() for name in asked} | {results[0].records[0].rank_by}
+    wanted = {name.lower() for name in asked} | {_ranking_metric(results[0])}
     shown = list(track.headline)
     for result in results:
         for scores in (result.metrics, *result.tasks.values()):

@@ -34,10 +34,14 @@ def run(
     data: flags.Data = None,
     task: flags.Tasks = None,
     steps: Annotated[
-        str | None, Option(metavar="K,...", help="Steps to find. Default: the true number.")
+        str | None, Option(metavar="K|P%|auto,...", help="Steps to find. Default: the true number.")
     ] = None,
     seen: Annotated[
         str | None, Option(metavar="N|P%,...", help="Steps revealed in completion. Default: 2.")
+    ] = None,
+    labelled: Annotated[
+        str | None,
+        Option(metavar="N|all,...", help="Test on new people, with N training videos labelled."),
     ] = None,
     seeds: Annotated[int | None, Option(metavar="N", help="Run seeds 0 to N-1.")] = None,
     folds: Annotated[int | None, Option(metavar="N", help="Test only the first N folds.")] = None,
@@ -69,6 +73,7 @@ def run(
         tasks=task,
         steps=steps,
         seen=seen,
+        labelled=labelled,
         seeds=seeds,
         folds=folds,
         params=parse_pairs(param),

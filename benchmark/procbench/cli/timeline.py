@@ -10,7 +10,6 @@ from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from procbench import metrics
 from procbench.cli.output import console, label, printable, rank_score
 from procbench.contracts.arrays import BACKGROUND, Ints
 from procbench.contracts.data import Task
@@ -55,8 +54,8 @@ def print_example(outcome: Outcome, plan: Plan, out: Path) -> None:
     screen.print()
 
 
-def _matching(record: Record) -> dict[int, int]:
-    return metrics.match("jaccard", record.overlap_counts())
+def _matching(record: Record) -> Mapping[int, int]:
+    return TRACKS[record.track].matching(record, "jaccard")
 
 
 def _timelines(task: Task, record: Record, labels: list[Ints], width: int) -> list[RenderableType]:

@@ -21,6 +21,8 @@ class FitTask(DiscoveryTask):
 
     labels: tuple[Ints | None, ...]
     """For each video None, or for each row a step below `steps`, BACKGROUND or UNLABELLED."""
+    step_names: tuple[str, ...] = ()
+    """The names of the first steps, where the labels came with any."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from typing import Literal
 
 import pluggy
 
-TrackName = Literal["discovery", "completion"]
+TrackName = Literal["discovery", "completion", "recognition"]
 
 hookimpl = pluggy.HookimplMarker("procbench")
 """Marks a plugin's hook, such as `procbench_methods`. docs/plugins.md lists the hooks."""
@@ -39,7 +39,7 @@ class MethodSpec(CodeSpec):
     """Describes a method. Its `target` is a `DiscoveryMethod` or a `CompletionMethod` class."""
 
     track: TrackName = "discovery"
-    """The name of the track that it runs in."""
+    """The name of the track that it runs in. One with fit and predict also runs in recognition."""
     needs: tuple[Literal["features", "narration"], ...] = ("features",)
     """What it reads. It is skipped on data that lacks any of these."""
     baseline: bool = False
@@ -64,8 +64,9 @@ class DatasetSpec(CodeSpec):
 class MetricSpec(CodeSpec):
     """Describes a metric. Its `target` is a function like those in `procbench.metrics`.
 
-    In discovery it takes `truth` and `prediction`, each a list of one array for each video. In
-    completion it takes one video's `truth`, `representatives`, `assignment` and `seen`.
+    In discovery and recognition it takes `truth` and `prediction`, each a list of one array for
+    each video. In completion it takes one video's `truth`, `representatives`, `assignment` and
+    `seen`.
     """
 
     track: TrackName = "discovery"
@@ -73,7 +74,7 @@ class MetricSpec(CodeSpec):
     needs: tuple[Literal["steps", "procedure"], ...] = ()
     """Keyword arguments that the function also takes."""
     named: bool = False
-    """Whether it is for predictions that carry step names: unmatched, and pooled over tasks."""
+    """Whether it needs the truth's own steps, as in recognition and named outside predictions."""
 
 
 @dataclass(frozen=True, kw_only=True)

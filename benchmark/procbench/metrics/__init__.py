@@ -26,6 +26,7 @@ from procbench.metrics.named import accuracy, edit, f1_at_10, f1_at_25, f1_at_50
 from procbench.metrics.order import order_agreement
 from procbench.metrics.overlaps import overlap_counts
 from procbench.metrics.published import asot_f1, cte_f1, video_mof
+from procbench.metrics.skips import skip_precision, skip_recall
 
 __all__ = [
     "accuracy",
@@ -46,6 +47,8 @@ __all__ = [
     "order_agreement",
     "overlap_counts",
     "segment_precision",
+    "skip_precision",
+    "skip_recall",
     "step_f1",
     "step_precision",
     "step_recall",

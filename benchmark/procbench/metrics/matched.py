@@ -166,7 +166,9 @@ def _score(name: str, truth: Labelling, prediction: Labelling) -> float:
     return float(from_overlaps(name, compact_counts(truth, prediction))[0])
 
 
-def from_overlaps(name: str, counts: Ints, weights: ArrayLike | None = None) -> Floats:
+def from_overlaps(
+    name: str, counts: Ints, weights: ArrayLike | None = None, *, matching: bool = True
+) -> Floats:
     """Compute a metric from counts of rows, for many resamples of the videos at once.
 
     Args:
@@ -174,6 +176,7 @@ def from_overlaps(name: str, counts: Ints, weights: ArrayLike | None = None) -> 
             `frame_f1`, `mof` or `strict_jaccard`.
         counts: What `overlap_counts` or `Record.overlap_counts` returned.
         weights: Resamples x videos: how many times each video counts. By default, each once.
+        matching: False takes cluster i as step i, as recognition does.
 
     Returns:
         The score of each resample, under a matching of its own.
@@ -190,7 +193,10 @@ def from_overlaps(name: str, counts: Ints, weights: ArrayLike | None = None) -> 
         weights = np.ones(len(counts))
     weights = np.atleast_2d(weights).astype(float)
     gains = _gains(name, counts, weights)
-    matched = np.array([gain[_best_pairs(gain)].sum() for gain in gains])
+    if matching:
+        matched = np.array([gain[_best_pairs(gain)].sum() for gain in gains])
+    else:
+        matched = np.trace(gains, axis1=1, axis2=2)
     if name == "mof":
         matched += weights @ counts[:, -1, -1]  # Background that was predicted as background.
     return _divide(matched, _denominator(name, counts, weights))

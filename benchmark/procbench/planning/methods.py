@@ -47,6 +47,9 @@ class ChosenMethod:
     def track(self) -> TrackProtocol:
         return TRACKS[self.spec.track]
 
+    def on(self, track: TrackProtocol) -> "ChosenMethod":
+        return replace(self, spec=replace(self.spec, track=track.name))
+
     def build(self, params: Mapping[str, Any]) -> Method:
         kind = f"{self.spec.name} parameter"
         with _repeatably(), running(self.code.file):
@@ -67,7 +70,6 @@ class ChosenMethod:
             source=source,
             files=named_files_digest(method),
             variant=_with_lost_params(self.variant, method),
-            told=self.track.told,
             needs=self.spec.needs,
             baseline=self.spec.baseline,
             tuned_on=self.spec.tuned_on,
@@ -192,14 +194,9 @@ def _repeatably() -> Iterator[None]:
 
 def _checked_spec(registered: MethodSpec | None, kind: Any, name: str) -> MethodSpec:
     """The description of a method class, with what the class says of itself."""
-    tracks = [
-        track
-        for track in TRACKS.values()
-        if isinstance(kind, type) and issubclass(kind, track.method_class)
-    ]
+    tracks = [track for track in TRACKS.values() if isinstance(kind, type) and track.takes(kind)]
     if not tracks:
-        classes = " or ".join(track.method_class.__name__ for track in TRACKS.values())
-        raise InputError(f"{name} must subclass procbench.{classes}.")
+        raise InputError(f"{name} must subclass procbench.DiscoveryMethod or CompletionMethod.")
     if inspect.isabstract(kind):
         raise InputError(f"{name} must define {', '.join(kind.__abstractmethods__)}().")
     spec = registered or MethodSpec(name=name, target="", track=tracks[0].name)

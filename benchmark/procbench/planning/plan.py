@@ -24,7 +24,7 @@ from procbench.planning.unit import Unit
 from procbench.registry.plugins import available, uncontested
 from procbench.results.merging import is_narrower
 from procbench.results.provenance import portable, run_command
-from procbench.results.record import UnitInfo
+from procbench.results.record import Settings, UnitInfo
 from procbench.tracks import TRACKS
 from procbench.tracks.protocol import TrackProtocol
 
@@ -103,9 +103,11 @@ def make_plan(requests: Sequence[Request], *, device: str, baselines: bool) -> P
 def free_baselines(tracks: Collection[TrackProtocol]) -> list[ChosenMethod]:
     """The trivial baselines that cost next to nothing, as they need no features."""
     return [
-        choose_method(spec.name)
+        choose_method(spec.name).on(track)
         for spec in uncontested(MethodSpec)
-        if spec.baseline and not spec.needs and TRACKS.get(spec.track) in tracks
+        for track in tracks
+        if spec.baseline and not spec.needs
+        if spec.track == track.name or spec.name in track.baselines
     ]
 
 
@@ -130,6 +132,9 @@ class _Planner:
                 methods += self._every_method(request)
             else:
                 methods.append(choose_method(method))
+        for track in TRACKS.values():
+            if track.is_asked_for(request):
+                methods = [method.on(track) for method in methods]
         return told_apart(methods)
 
     def _every_method(self, request: Request) -> list[ChosenMethod]:
@@ -147,6 +152,9 @@ class _Planner:
         """Plan one method's result for each of the request's settings."""
         track, data = chosen.track, self.data_for(request)
         method = chosen.build(params)
+        every_settings = self._settings(request, chosen, report_skips=asked)
+        if not every_settings:
+            return
         scorable, runnable = self._tasks(request, chosen, report_skips=asked)
         if not runnable:
             return
@@ -156,10 +164,11 @@ class _Planner:
             for task in scorable
         }
         extras = choose_metrics(request.metrics)
-        metrics = tuple(spec.name for spec in extras if spec.track == track.name)
-        method_info = chosen.describe(method, in_this_process=data.address is None)
+        metrics = tuple(spec.name for spec in extras if track.can_add(spec))
+        described = chosen.describe(method, in_this_process=data.address is None)
         input_code = track.input_code
-        for settings in track.settings(request):
+        for settings in every_settings:
+            method_info = described.model_copy(update={"told": track.told(chosen.kind, settings)})
             units = []
             for seed, task in product(range(request.seeds), runnable):
                 info = UnitInfo(
@@ -192,6 +201,19 @@ class _Planner:
                 )
                 units.append(_with_command(unit))
             self.plan.add(units, scorable, asked=asked)
+
+    def _settings(
+        self, request: Request, method: ChosenMethod, *, report_skips: bool
+    ) -> list[Settings]:
+        """Those of the request's settings under which the method can run."""
+        possible = []
+        for settings in method.track.settings(request):
+            reason = method.track.refusal(method.kind, settings)
+            if reason is None:
+                possible.append(settings)
+            elif report_skips:
+                self.plan.skip(method.spec.name, self.data_for(request).info.name, reason)
+        return possible
 
     def _tasks(
         self, request: Request, method: ChosenMethod, *, report_skips: bool
@@ -247,16 +269,22 @@ def _check_rank_by(request: Request, tracks: list[TrackProtocol]) -> None:
 
 def _check_flags_apply(request: Request, tracks: Sequence[TrackProtocol]) -> None:
     for spec in choose_metrics(request.metrics):
-        if spec.named:
-            raise InputError(f"{spec.name} needs predictions with step names: use procbench score.")
+        if spec.named and not any(track.can_add(spec) for track in tracks):
+            raise InputError(
+                f"{spec.name} needs predictions with step names: use procbench score or --labelled."
+            )
     # A flag beside a suite needn't fit each of its runs.
     if request.suite is not None:
         return
     refuse_foreign_metrics(request.metrics, tracks)
-    for track in TRACKS.values():
-        if track not in tracks and any(getattr(request, flag) for flag in track.own_flags):
-            flags = " and ".join(f"--{flag}" for flag in track.own_flags)
-            log.warning("%s apply to %s methods, and this run has none.", flags, track.name)
+    for flag in dict.fromkeys(flag for track in TRACKS.values() for flag in track.own_flags):
+        readers = [track for track in TRACKS.values() if flag in track.own_flags]
+        if getattr(request, flag) and not any(track in tracks for track in readers):
+            names = " and ".join(track.name for track in readers)
+            log.warning("--%s applies to %s, and this run has none.", flag, names)
+    settings = [settings for track in tracks for settings in track.settings(request)]
+    if request.steps and all(each.steps is None for each in settings):
+        log.warning("--steps doesn't apply with labelled videos, which come with their steps.")
 
 
 def _refuse_lack_of_features(plan: Plan) -> None:

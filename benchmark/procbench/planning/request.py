@@ -2,17 +2,21 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from procbench.contracts.data import Dataset
 from procbench.contracts.method import Method
 from procbench.errors import InputError
+from procbench.results.record import Steps
 from procbench.tracks.folds import FOLDS, parse_seen
 from procbench.tracks.inputs import check_mode
 from procbench.tracks.protocol import SettingLists
+from procbench.tracks.training import parse_labelled
 
 MAX_STEPS = 10_000
+_MAX_PERCENT = 1_000
 _MAX_SEEDS = 10_000
 
 MethodChoice = str | Method | type[Method]
@@ -51,8 +55,9 @@ def make_request(
     dataset: str | Dataset | None = None,
     data: str | Path | None = None,
     tasks: str | Sequence[str] | None = None,
-    steps: int | str | Sequence[int] | None = None,
+    steps: int | str | Sequence[int | str] | None = None,
     seen: int | str | Sequence[int | str] | None = None,
+    labelled: int | str | Sequence[int | str] | None = None,
     seeds: int | None = None,
     folds: int | None = None,
     params: Mapping[str, Any] | None = None,
@@ -68,9 +73,11 @@ def make_request(
     if tasks is not None:
         values["tasks"] = tasks if isinstance(tasks, str) else tuple(map(str, _listed(tasks)))
     if steps is not None:
-        values["steps"] = _listed(_whole_number("--steps", k, MAX_STEPS) for k in _listed(steps))
+        values["steps"] = _listed(map(_parse_steps, _listed(steps)))
     if seen is not None:
         values["seen"] = _listed(map(parse_seen, _listed(seen)))
+    if labelled is not None:
+        values["labelled"] = _listed(map(parse_labelled, _listed(labelled)))
     if seeds is not None:
         values["seeds"] = _whole_number("--seeds", seeds, _MAX_SEEDS)
     if folds is not None:
@@ -80,6 +87,31 @@ def make_request(
     if metrics is not None:
         values["metrics"] = _listed(metrics)
     return Request(**values, stated=frozenset(values))
+
+
+def _parse_steps(steps: Any) -> Steps:
+    """The one spelling of a `--steps` value."""
+    text = str(steps).strip().lower()
+    if text == "auto":
+        return "auto"
+    try:
+        if text.endswith("%"):
+            return f"{_whole_number('--steps', text[:-1], _MAX_PERCENT)}%"
+        return _whole_number("--steps", text, MAX_STEPS)
+    except InputError:
+        raise InputError(
+            f"--steps takes a whole number from 1 to {MAX_STEPS:,}, a share of the true number "
+            f"from 1% to {_MAX_PERCENT}%, or auto, not {steps!r}."
+        ) from None
+
+
+def absolute_steps(steps: Any) -> int | Literal["auto"]:
+    """K where there is no true number to take a share of."""
+    if steps == "auto":
+        return "auto"
+    if not isinstance(steps, Integral) or int(steps) < 1:
+        raise InputError(f'The number of steps must be at least 1, or "auto", not {steps!r}.')
+    return int(steps)
 
 
 def _listed(values: Any) -> tuple[Any, ...]:

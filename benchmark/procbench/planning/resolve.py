@@ -117,7 +117,9 @@ def refuse_foreign_metrics(wanted: Sequence[str], tracks: Collection[TrackProtoc
     """A metric that none of the tracks can give would otherwise be missing without a word."""
     for name in map(str.lower, wanted):
         owners = [track for track in TRACKS.values() if name in track.metrics]
-        owners = owners or [TRACKS[find(MetricSpec, name).track]]
+        if not owners:
+            spec = find(MetricSpec, name)
+            owners = [TRACKS[spec.track], *(track for track in tracks if track.can_add(spec))]
         if not any(owner in tracks for owner in owners):
             raise InputError(
                 f"{name} is a {owners[0].name} metric, and there are no such results to score."

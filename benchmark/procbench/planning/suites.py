@@ -19,7 +19,16 @@ from procbench.registry.plugins import find, names
 from procbench.tracks import TRACKS
 
 _MAX_SWEEP = 10_000
-_REPLACED_BY_FLAGS = ("tasks", "steps", "seen", "seeds", "folds", "normalize", "metrics")
+_REPLACED_BY_FLAGS = (
+    "tasks",
+    "steps",
+    "seen",
+    "labelled",
+    "seeds",
+    "folds",
+    "normalize",
+    "metrics",
+)
 
 
 class _DatasetEntry(Options):
@@ -37,6 +46,7 @@ class _Run(Options):
     task: Any = None
     steps: Any = None
     seen: Any = None
+    labelled: Any = None
     seeds: Any = None
     folds: Any = None
     normalize: str = "center"
@@ -118,6 +128,7 @@ def _swept(run: _Run, folder: Path) -> Iterator[Request]:
         tasks=run.task,
         steps=run.steps,
         seen=run.seen,
+        labelled=run.labelled,
         seeds=run.seeds,
         folds=run.folds,
         options=run.options,

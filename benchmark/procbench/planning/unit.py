@@ -88,7 +88,9 @@ class Unit:
         return [replace(self, info=fold, folds=(), metrics=()) for fold in self.folds]
 
     def failure(self, error: str, traceback: str = "") -> Finished:
-        return Finished(Record(**vars(self.info), error=scrub_text(error)), traceback=traceback)
+        version = self.info.settings.format_version
+        record = Record(**vars(self.info), format_version=version, error=scrub_text(error))
+        return Finished(record, traceback=traceback)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,6 +120,7 @@ def finish(
     known = vars(replace(info, key=info.key + TRACED) if measured.traced else info)
     record = Record(
         **known,
+        format_version=info.settings.format_version,
         scores=scored.scores,
         pooled_scores=pooled_scores or {},
         steps=tuple(steps),

@@ -21,7 +21,8 @@ class Result:
         supervised_features: Whether the features were trained with labels.
         notes: What a reader of the scores should know about the data.
         track: The name of the `Track`.
-        settings: `steps`, `normalize` and `seeds`; in completion also `seen` and `folds`.
+        settings: `steps`, `normalize` and `seeds`; in completion also `seen` and `folds`, and in
+            recognition `labelled` and `folds`.
         metrics: The mean over tasks and seeds. Empty unless every task has every seed.
         tasks: For each task that has every seed, the mean over them.
         clusters: For each such task, how many clusters hold a row with seed 0.
@@ -115,6 +116,9 @@ def _shown_settings(settings: Settings, seeds: int) -> dict[str, Any]:
     shown = {"steps": settings.steps, "normalize": settings.normalize, "seeds": seeds}
     if settings.seen is not None:
         shown["seen"] = int(settings.seen) if settings.seen.isdecimal() else settings.seen
+        shown["folds"] = settings.folds
+    if settings.labelled is not None:
+        shown["labelled"] = settings.labelled
         shown["folds"] = settings.folds
     return shown
 

@@ -18,7 +18,8 @@ class Prediction:
     """What a record scored. Each part has one array for each of the record's videos, in order.
 
     Attributes:
-        labels: The cluster of each row. In completion, after linking; empty without features.
+        labels: The cluster of each row. In completion, after linking; empty without features. In
+            recognition, the step.
         representatives: In completion, the segments that were seen or chosen.
         assignment: In completion, the representative of each segment.
         seen: In completion, the segments that were revealed.

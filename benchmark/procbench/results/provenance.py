@@ -18,6 +18,7 @@ def run_command(unit: UnitInfo, method: str, metrics: tuple[str, ...]) -> str:
     words += _flags(
         steps=settings.steps,
         seen=settings.seen,
+        labelled=settings.labelled,
         folds=settings.folds,
         seeds=unit.seeds if unit.seeds > 1 else None,
         normalize=None if settings.normalize == "center" else settings.normalize,

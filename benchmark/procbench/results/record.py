@@ -1,15 +1,26 @@
 """The stored form of a finished unit. docs/results.md describes it for readers."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    SerializerFunctionWrapHandler,
+    StringConstraints,
+    model_serializer,
+)
 
 from procbench.contracts.arrays import BACKGROUND, Ints
 from procbench.contracts.specs import TrackName
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+Steps = int | Annotated[str, StringConstraints(pattern=r"^(auto|[0-9]{1,6}%)$")]
+Labelled = NonNegativeInt | Literal["all"]
 
 
 class _Stored(BaseModel):
@@ -19,14 +30,30 @@ class _Stored(BaseModel):
 class Settings(_Stored):
     """The protocol's settings. Results under different ones are never ranked together."""
 
-    steps: int | None = None
-    """K. None means each task's true number, or for outside predictions any number."""
+    steps: Steps | None = None
+    """K, a share of each task's true number such as "150%", or "auto" where the method chooses.
+    None means the true number, or for outside predictions any number."""
     normalize: str | None = None
     """None for outside predictions."""
     seen: str | None = None
     """In completion, such as "2" or "40%"."""
     folds: int | None = None
-    """In completion, how many of the five folds were tested. None means all."""
+    """How many of the five folds were tested. None means all."""
+    labelled: Labelled | None = None
+    """In recognition, how many training videos came with their labels, or "all"."""
+
+    @property
+    def format_version(self) -> Literal[1, 2]:
+        """The earliest format that can hold them, so that earlier releases read all they can."""
+        return 1 if self.labelled is None and not isinstance(self.steps, str) else 2
+
+    @model_serializer(mode="wrap")
+    def _stored(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Format 1 has no `labelled`, and its files are named by a hash of these values."""
+        values: dict[str, Any] = serialize(self)
+        if self.labelled is None:
+            values.pop("labelled", None)
+        return values
 
 
 class Fingerprint(_Stored):
@@ -120,18 +147,18 @@ class UnitInfo:
 
 
 class Record(_Stored):
-    """One method on one task with one seed. In completion, it pools the folds.
+    """One method on one task with one seed. On a track with folds, it pools them.
 
     Attributes:
         track: The name of its `Track`.
         method: The method's `name`, the `params` that differ from its defaults, and more.
         dataset: The dataset's `name`, the `options` that differ from its defaults, and more.
-        settings: The protocol's `steps`, `normalize`, `seen` and `folds`.
+        settings: The protocol's `steps`, `normalize`, `seen`, `folds` and `labelled`.
         scores: The fraction that each metric gave on this task.
         videos: Each video's `name`, `group`, `overlaps` and `scores`.
     """
 
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 1
     """The version of the stored format."""
     track: TrackName
     method: MethodInfo
@@ -159,7 +186,7 @@ class Record(_Stored):
     notes: tuple[str, ...] = ()
     """What the method said about its answer, such as why its training stopped."""
     curves: dict[str, tuple[tuple[int, float], ...]] = Field(default_factory=dict)
-    """(epoch, value) under "STAGE/loss" or "STAGE/METRIC". In completion, the mean of the folds."""
+    """(epoch, value) under "STAGE/loss" or "STAGE/METRIC". With folds, their mean."""
     seconds: float = 0.0
     """The method's time, with what it took from the cache at its original cost."""
     peak_memory_mb: float | None = None

@@ -35,7 +35,7 @@ def record_path(folder: Path, record: Record | UnitInfo) -> Path:
     full_name = method.name if method.variant is None else (method.name, method.variant)
     variant = digest(
         (record.dataset.name, record.dataset.options, record.cohort[record.task]),
-        (full_name, method.params, record.settings),
+        (full_name, method.params, record.settings.model_dump()),
     )
     folder = method_folder(folder, record)
     name = f"{safe_name(record.task)}.{variant[:10]}.seed{record.seed}"

@@ -10,11 +10,13 @@ from types import MappingProxyType
 from procbench.tracks.completion import CompletionTrack
 from procbench.tracks.discovery import DiscoveryTrack
 from procbench.tracks.protocol import TrackProtocol
+from procbench.tracks.recognition import RecognitionTrack
 
 DISCOVERY = DiscoveryTrack()
 COMPLETION = CompletionTrack()
+RECOGNITION = RecognitionTrack()
 
 TRACKS: Mapping[str, TrackProtocol] = MappingProxyType(
-    {track.name: track for track in (DISCOVERY, COMPLETION)}
+    {track.name: track for track in (DISCOVERY, COMPLETION, RECOGNITION)}
 )
 """Each `Track` by its name, in the order in which pages show them."""

@@ -9,7 +9,6 @@ from typing import Any, ClassVar
 import numpy as np
 
 from procbench.contracts.arrays import BACKGROUND, Floats, Ints
-from procbench.contracts.data import Task
 from procbench.contracts.method import Completion, CompletionMethod, CompletionTask, PartialSummary
 from procbench.contracts.seeds import derive_rng
 from procbench.metrics.completion import NAMES, completion_scores
@@ -19,24 +18,18 @@ from procbench.results.prediction import Prediction
 from procbench.results.record import Record, Settings, VideoScore
 from procbench.tracks.discovery import DiscoveryTrack, listed_overlaps
 from procbench.tracks.extra_metrics import call_metrics
-from procbench.tracks.folds import (
-    FOLDS,
-    completion_task,
-    deal_folds,
-    segment_truth,
-    tested_videos,
-)
+from procbench.tracks.folded import FoldedTrack, folds_setting, in_video_order
+from procbench.tracks.folds import completion_task, segment_truth, tested_videos
 from procbench.tracks.inputs import Trial, truth_of
 from procbench.tracks.linking import link
-from procbench.tracks.protocol import Answer, Scored, SettingLists, TrackProtocol
+from procbench.tracks.protocol import Answer, Scored, SettingLists
 
 _DEFAULT_SEEN = "2"
 
 
-class CompletionTrack(TrackProtocol):
+class CompletionTrack(FoldedTrack):
     name = "completion"
     method_class = CompletionMethod
-    told = ("seen segments", "budget")
     comparable: ClassVar[Mapping[str, str]] = {
         name: f"linked_{name}" for name in DiscoveryTrack.headline
     }
@@ -47,9 +40,6 @@ class CompletionTrack(TrackProtocol):
     headline = ("completion_f1", "jaccard", "segment_precision")
     varied = "steps seen"
     own_flags = ("seen", "folds")
-    fewest_videos = 2
-    seed_changes_input = True
-    finds_procedure = False
     finds_representatives = True
     baselines = ("uniform-spaced",)
     feature_baselines = ("uniform-random",)
@@ -65,7 +55,7 @@ class CompletionTrack(TrackProtocol):
     give = staticmethod(completion_task)
 
     def settings(self, asked: SettingLists) -> list[Settings]:
-        folds = None if asked.folds == FOLDS else asked.folds
+        folds = folds_setting(asked)
         return [
             Settings(steps=steps, normalize=asked.normalize, seen=seen, folds=folds)
             for steps, seen in product(asked.steps or (None,), asked.seen or (_DEFAULT_SEEN,))
@@ -74,35 +64,19 @@ class CompletionTrack(TrackProtocol):
     def describe_varied(self, settings: Settings) -> str:
         return f"{settings.seen} seen"
 
-    def describe_fixed(self, settings: Settings) -> tuple[str, ...]:
-        parts = []
-        if settings.steps is not None:
-            parts.append(f"K = {settings.steps}")
-        if settings.folds is not None:
-            parts.append("only 1 fold" if settings.folds == 1 else f"only {settings.folds} folds")
-        return tuple(parts)
-
-    def folds(self, task: Task, settings: Settings) -> range:
-        return range(len(deal_folds(task.videos)[: settings.folds]))
+    def told(self, method: type[Any], settings: Settings) -> tuple[str, ...]:
+        return ("seen segments", "budget")
 
     def fold_settings(self, settings: Settings) -> Settings:
         # A fold is the same work however many others are tested, and whatever K links them.
         return Settings(normalize=settings.normalize, seen=settings.seen)
 
     def pool(self, trial: Trial, folds: Sequence[Answer]) -> Answer:
-        representatives: dict[int, Ints] = {}
-        assignment: dict[int, Ints] = {}
-        seen: dict[int, Ints] = {}
-        for fold, answer in enumerate(folds):
-            videos = tested_videos(replace(trial, fold=fold))
-            representatives.update(zip(videos, answer.prediction.representatives, strict=True))
-            assignment.update(zip(videos, answer.prediction.assignment, strict=True))
-            seen.update(zip(videos, answer.prediction.seen, strict=True))
-        videos = tested_videos(trial)
+        predictions = [fold.prediction for fold in folds]
         prediction = Prediction(
-            representatives=[representatives[video] for video in videos],
-            assignment=[assignment[video] for video in videos],
-            seen=[seen[video] for video in videos],
+            representatives=in_video_order(trial, [it.representatives for it in predictions]),
+            assignment=in_video_order(trial, [it.assignment for it in predictions]),
+            seen=in_video_order(trial, [it.seen for it in predictions]),
         )
         return Answer(prediction)
 

@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 import numpy as np
 
 from procbench.contracts.arrays import BACKGROUND, Floats, Ints
-from procbench.contracts.data import Video
 from procbench.contracts.method import Discovery, DiscoveryMethod, DiscoveryTask
 from procbench.metrics import matched
 from procbench.metrics.order import order_agreement, usual_order
@@ -14,6 +13,7 @@ from procbench.metrics.overlaps import as_ids, overlap_counts
 from procbench.results.prediction import Prediction
 from procbench.results.record import Record, Settings, VideoScore
 from procbench.tracks.extra_metrics import call_metrics
+from procbench.tracks.fitted import checked_labels
 from procbench.tracks.inputs import Trial, discovery_task, truth_of
 from procbench.tracks.protocol import Answer, Scored, SettingLists, TrackProtocol
 
@@ -21,7 +21,6 @@ from procbench.tracks.protocol import Answer, Scored, SettingLists, TrackProtoco
 class DiscoveryTrack(TrackProtocol):
     name = "discovery"
     method_class = DiscoveryMethod
-    told = ("K",)
     metrics = (*matched.NAMES, "order_agreement")
     # Not order_agreement: it ignores unmatched steps, and can't be resampled from the counts.
     rankable = matched.NAMES
@@ -50,8 +49,17 @@ class DiscoveryTrack(TrackProtocol):
         every_k = asked.steps or (None,)
         return [Settings(steps=steps, normalize=asked.normalize) for steps in every_k]
 
+    def told(self, method: type[Any], settings: Settings) -> tuple[str, ...]:
+        return () if settings.steps == "auto" else ("K",)
+
+    def takes(self, method: type[Any]) -> bool:
+        return super().takes(method) and not getattr(method, "needs_labels", False)
+
+    def ranking_metric(self, settings: Settings) -> str:
+        return "strict_jaccard" if settings.steps == "auto" else self.ranked_by
+
     def describe_varied(self, settings: Settings) -> str:
-        return "true K" if settings.steps is None else f"K = {settings.steps}"
+        return self._describe_steps(settings)
 
     def describe_fixed(self, settings: Settings) -> tuple[str, ...]:
         return ()
@@ -59,10 +67,13 @@ class DiscoveryTrack(TrackProtocol):
     def score(self, trial: Trial, answer: Answer, extra_metrics: Sequence[str] = ()) -> Scored:
         truth, labels = truth_of(trial.task), answer.prediction.labels
         procedure = procedure_of(answer)
-        counts = overlap_counts(truth, labels, clusters=trial.steps, steps=len(trial.task.steps))
+        # Where the method chooses K, the limit is no part of its answer.
+        clusters = max(procedure, default=-1) + 1 if trial.settings.steps == "auto" else trial.steps
+        counts = overlap_counts(truth, labels, clusters=clusters, steps=len(trial.task.steps))
+        clusters = counts.shape[1] - 1
         scores = {name: float(matched.from_overlaps(name, counts)[0]) for name in matched.NAMES}
         scores["order_agreement"] = order_agreement(truth, labels, procedure)
-        scores |= call_metrics(extra_metrics, truth, labels, steps=trial.steps, procedure=procedure)
+        scores |= call_metrics(extra_metrics, truth, labels, steps=clusters, procedure=procedure)
         videos = tuple(
             VideoScore(name=video.name, group=video.group, overlaps=overlaps)
             for video, overlaps in zip(trial.task.videos, listed_overlaps(counts), strict=True)
@@ -71,7 +82,7 @@ class DiscoveryTrack(TrackProtocol):
             answer.prediction,
             scores,
             videos,
-            clusters=counts.shape[1] - 1,
+            clusters=clusters,
             procedure=procedure,
             procedure_inferred=answer.procedure is None,
             notes=answer.notes,
@@ -90,7 +101,7 @@ class DiscoveryTrack(TrackProtocol):
         if len(labelled) != len(given.videos):
             raise ValueError(f"It labelled {len(labelled)} videos of {len(given.videos)}.")
         labels = [
-            _check_labels(ids, video, given.steps)
+            checked_labels(ids, video, given.steps)
             for ids, video in zip(labelled, given.videos, strict=True)
         ]
         procedure = None
@@ -126,15 +137,3 @@ def listed_overlaps(counts: Ints) -> list[tuple[tuple[int, int, int], ...]]:
     for (video, cluster, step), rows in zip(cells, counts[counts > 0].tolist(), strict=True):
         overlaps[video].append((cluster_ids[cluster], step_ids[step], rows))
     return [tuple(shared) for shared in overlaps]
-
-
-def _check_labels(given: Any, video: Video, steps: int) -> Ints:
-    ids = as_ids(given, f"The labels of {video.name}")
-    if len(ids) != video.rows:
-        hint = " Use video.expand() on labels of segments." if len(ids) == video.segments else ""
-        raise ValueError(
-            f"It gave {len(ids)} labels for the {video.rows} rows of {video.name}.{hint}"
-        )
-    if ids.max() >= steps:
-        raise ValueError(f"It used cluster {ids.max()} in {video.name}, but K is {steps}.")
-    return ids.astype(np.int32)

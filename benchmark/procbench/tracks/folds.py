@@ -1,6 +1,6 @@
 """Folds, and what completion reveals of the truth: seen segments and budgets.
 
-An edit here runs completion methods again, as it may change what they saw.
+An edit here runs the tracks with folds again, as it may change what they saw.
 """
 
 import re
@@ -16,7 +16,7 @@ from procbench.contracts.data import Video
 from procbench.contracts.method import CompletionTask, PartialSummary
 from procbench.contracts.seeds import SEEN, derive_rng
 from procbench.errors import InputError
-from procbench.tracks.inputs import Trial, truth_of
+from procbench.tracks.inputs import Trial, percent_of, truth_of
 
 FOLDS = 5
 
@@ -69,7 +69,7 @@ def parse_seen(seen: int | str) -> str:
 
 def seen_count(seen: str, steps: int) -> int:
     if seen.endswith("%"):
-        return min(steps, max(2, (int(seen[:-1]) * steps + 50) // 100))
+        return min(steps, max(2, percent_of(seen, steps)))
     return min(steps, int(seen))
 
 

@@ -18,6 +18,7 @@ from procbench.errors import InputError, unknown
 from procbench.results.record import Settings
 
 MODES = ("center", "zscore", "unit", "none")
+MOST_CHOSEN_STEPS = 64
 
 
 @dataclass(frozen=True)
@@ -33,15 +34,30 @@ class Trial:
 
     @cached_property
     def steps(self) -> int:
-        """K."""
-        if self.settings.steps is None:
+        """K or, where the method chooses it, its limit."""
+        steps = self.settings.steps
+        if steps is None:
             return true_steps(self.task)
-        return self.settings.steps
+        if steps == "auto":
+            return MOST_CHOSEN_STEPS
+        if isinstance(steps, str):
+            return max(1, percent_of(steps, true_steps(self.task)))
+        return steps
+
+
+def percent_of(share: str, count: int) -> int:
+    """A share such as "40%" of a count, rounded half up."""
+    return (int(share.removesuffix("%")) * count + 50) // 100
 
 
 def discovery_task(trial: Trial, **context: Any) -> DiscoveryTask:
     return DiscoveryTask(
-        name=trial.task.name, seed=trial.seed, videos=trial.videos, steps=trial.steps, **context
+        name=trial.task.name,
+        seed=trial.seed,
+        videos=trial.videos,
+        steps=trial.steps,
+        choose_steps=trial.settings.steps == "auto",
+        **context,
     )
 
 

@@ -11,9 +11,10 @@ from procbench.cache.digest import digest
 from procbench.contracts.data import Task
 from procbench.contracts.forks import end_forked_children
 from procbench.contracts.method import Method
+from procbench.contracts.specs import MetricSpec
 from procbench.errors import MethodError
 from procbench.results.prediction import Prediction
-from procbench.results.record import Record, Settings, VideoScore
+from procbench.results.record import Labelled, Record, Settings, Steps, VideoScore
 from procbench.tracks.inputs import Trial, true_steps
 from procbench.tracks.reference import reference_trials
 from procbench.tracks.track import Track
@@ -46,8 +47,9 @@ class Scored:
 class SettingLists:
     """The values that a run asks for. Each track combines those that apply to it."""
 
-    steps: tuple[int, ...] = ()
+    steps: tuple[Steps, ...] = ()
     seen: tuple[str, ...] = ()
+    labelled: tuple[Labelled, ...] = ()
     folds: int | None = None
     normalize: str = "center"
 
@@ -60,10 +62,8 @@ class TrackProtocol(Track):
     """
 
     method_class: ClassVar[type[Any]]
-    told: ClassVar[tuple[str, ...]]
-    """What a method is given that comes from the labels."""
     own_flags: ClassVar[tuple[str, ...]] = ()
-    """The fields of `SettingLists` that only this track reads."""
+    """The fields of `SettingLists` that some other track doesn't read."""
     fewest_videos: ClassVar[int] = 1
     scoring_reads_features: ClassVar[bool] = False
     first_scorer: ClassVar[Mapping[str, str]] = {}
@@ -79,6 +79,28 @@ class TrackProtocol(Track):
     @abstractmethod
     def settings(self, asked: SettingLists) -> list[Settings]:
         """One for each row of results."""
+
+    @abstractmethod
+    def told(self, method: type[Any], settings: Settings) -> tuple[str, ...]:
+        """What a method is given that comes from the labels."""
+
+    def takes(self, method: type[Any]) -> bool:
+        """Whether a method of this class can be registered for the track."""
+        return issubclass(method, self.method_class)
+
+    def is_asked_for(self, asked: SettingLists) -> bool:
+        """Whether a run's methods go to this track, whichever they are registered for."""
+        return False
+
+    def refusal(self, method: type[Any], settings: Settings) -> str | None:
+        """Why a method of this class can't run under the settings."""
+        if settings.steps == "auto" and not getattr(method, "chooses_steps", False):
+            return "it can't choose the number of steps"
+        return None
+
+    def can_add(self, metric: MetricSpec) -> bool:
+        """Whether a registered metric applies to what methods answer here."""
+        return metric.track == self.name and not metric.named
 
     def unfit(self, task: Task) -> str | None:
         """Why no method of this track can be scored on the task."""
@@ -144,6 +166,15 @@ class TrackProtocol(Track):
                 # The last digits may differ from one processor to another.
                 values.setdefault(metric, []).append(f"{value:.7f}")
         return {metric: digest(scores)[:6] for metric, scores in values.items()}
+
+    def _describe_steps(self, settings: Settings) -> str:
+        if settings.steps is None:
+            return "true K"
+        if settings.steps == "auto":
+            return "K not given"
+        if isinstance(settings.steps, str):
+            return f"K = {settings.steps} of the true K"
+        return f"K = {settings.steps}"
 
     @abstractmethod
     def _call(self, method: Any, given: Any) -> Any: ...

@@ -45,6 +45,17 @@ class Track(ABC):
     baselines: ClassVar[tuple[str, ...]]
     feature_baselines: ClassVar[tuple[str, ...]]
 
+    def ranking_metric(self, settings: Settings) -> str:
+        """Name the metric that ranks a table, unless its suite names another.
+
+        Args:
+            settings: A record's settings.
+
+        Returns:
+            `ranked_by`, or one that charges for spare clusters where K is not given.
+        """
+        return self.ranked_by
+
     @abstractmethod
     def describe_varied(self, settings: Settings) -> str:
         """Put the varied setting into words.
