@@ -7,6 +7,7 @@ from .api.fit import fit as fit
 from .api.model import Model as Model
 from .api.run import run as run
 from .api.score import score as score
+from .api.suite import suite_tasks as suite_tasks
 from .cache.files import atomic_write as atomic_write
 from .cache.steps import cache_folder as cache_folder
 from .cache.steps import cached as cached
@@ -33,6 +34,7 @@ from .contracts.method import Epoch as Epoch
 from .contracts.method import PartialSummary as PartialSummary
 from .contracts.options import parse_pairs as parse_pairs
 from .contracts.source import Source as Source
+from .contracts.source import SourceFile as SourceFile
 from .contracts.specs import CommandSpec as CommandSpec
 from .contracts.specs import DatasetSpec as DatasetSpec
 from .contracts.specs import ExtractorSpec as ExtractorSpec

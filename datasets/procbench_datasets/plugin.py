@@ -61,6 +61,7 @@ def procbench_datasets() -> list[DatasetSpec]:
             target="procbench_datasets.adapters.openpack:OpenPack",
             summary="Packing boxes, from four worn motion sensors",
             citation="Yoshimura et al., the OpenPack dataset",
+            fetch="procbench_datasets.fetch.sources:OPENPACK",
         ),
         DatasetSpec(
             name="crosstask",

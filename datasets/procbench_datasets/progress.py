@@ -13,7 +13,18 @@ from rich.progress import Progress
 @contextmanager
 def progress_bar(title: str, total: float | None) -> Iterator[Callable[[int], None]]:
     """Gives a function to call with each amount of work done."""
-    hidden = not sys.stderr.isatty()
-    with Progress(console=Console(stderr=True), transient=True, disable=hidden) as progress:
+    with _progress() as progress:
         bar = progress.add_task(escape(title), total=total)
         yield partial(progress.advance, bar)
+
+
+@contextmanager
+def download_bar(title: str) -> Iterator[Callable[[int, int | None], None]]:
+    """Gives a function to call with the bytes so far, and with their total once it is known."""
+    with _progress() as progress:
+        bar = progress.add_task(escape(title), total=None)
+        yield lambda received, total: progress.update(bar, completed=received, total=total)
+
+
+def _progress() -> Progress:
+    return Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())

@@ -17,7 +17,7 @@ def server(monkeypatch):
 
     monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
     monkeypatch.setenv("no_proxy", "*")
-    monkeypatch.setattr("procbench_datasets.fetch.download.RETRY_PAUSES", (0, 0, 0))
+    monkeypatch.setattr("procbench_datasets.fetch.retries.RETRY_PAUSES", (0, 0, 0))
     with Server() as started:
         yield started
         started.shutdown()

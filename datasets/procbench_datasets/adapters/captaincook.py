@@ -28,7 +28,8 @@ class CaptainCook4D(FileAdapter):
   {_VIDEOS_FILE}
   features/<recipe>_<recording>_360p*.npz   one row a second; optional"""
     obtain = """\
-  procbench data fetch captaincook4d   gets the annotations and says where the features are"""
+  procbench data fetch captaincook4d   gets the annotations, and four recipes' features
+  procbench data fetch standard        gets all that `procbench run standard` needs"""
 
     def load(self, root: Path) -> Dataset:
         folder = locate(root, lambda candidate: (candidate / _STEPS_FILE).is_file())

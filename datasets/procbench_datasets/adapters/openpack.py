@@ -33,7 +33,8 @@ class OpenPack(FileAdapter):
   <user>/{_OPERATIONS_FOLDER}/<session>.csv
   <user>/atr/atr01/<session>.csv, and likewise atr02 to atr04"""
     obtain = """\
-  procbench data fetch openpack   gets the published sample: one worker packing 20 boxes"""
+  procbench data fetch openpack   gets the published sample: one worker packing 20 boxes
+  procbench data fetch standard   gets all that `procbench run standard` needs"""
 
     background: tuple[str, ...] = (*io.DEFAULT_BACKGROUND, "Null")
     """The labels that are no step, or none."""

@@ -44,7 +44,8 @@ class Salads(FileAdapter):
     features/rgb-<id>.npy
     groundTruth/rgb-<id>.txt"""
     obtain = """\
-  procbench data fetch 50salads   says where the features are"""
+  procbench data fetch 50salads   gets the features of Lea et al. for splits 1 to 3
+  procbench data fetch standard   gets all that `procbench run standard` needs"""
 
     background: tuple[str, ...] = (*io.DEFAULT_BACKGROUND, "action_start", "action_end")
     """The labels that are no step, or none."""

@@ -1,72 +1,47 @@
 """Decides which archives to get, and puts their content into a dataset's folder."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
-from urllib.parse import urlsplit
+from pathlib import Path
 
 from procbench import InputError, Source
 from procbench_datasets.fetch.download import download
+from procbench_datasets.fetch.drive import download_from_drive, is_on_drive
+from procbench_datasets.fetch.members import UnreadableArchive
+from procbench_datasets.fetch.origins import Origin, archive_name, subfolder
 from procbench_datasets.fetch.unpack import Unpacked, unpack
+from procbench_datasets.progress import download_bar
 
 WORK_FOLDER = ".fetch"
 """Holds unfinished downloads, and the list of files of each archive that has been unpacked."""
-
-_ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz")
 
 
 @dataclass(frozen=True)
 class Archive:
     name: str
-    origin: str | Path
-    """A URL, or a file of the user's."""
+    origin: Origin
 
 
-def choose_archives(source: Source, origins: Sequence[str]) -> list[Archive]:
+def choose_archives(source: Source, origins: Sequence[Origin]) -> list[Archive]:
     """The official archives, or else only those that `--from` names."""
     if not origins:
         return [Archive(name, url) for name, url in source.archives.items()]
-    archives = []
-    for origin in origins:
-        if "://" in origin:
-            archives += _archives_at_url(origin, source)
-        else:
-            archives += _archives_at_path(origin, source)
+    archives = [archive for origin in origins for archive in _archives_at(origin, source)]
     if not archives:
         wanted = ", ".join(source.archives) or "an archive's own name"
-        raise InputError(f"Found no archive at {', '.join(origins)}. Expected {wanted}.")
+        raise InputError(f"Found no archive at {', '.join(map(str, origins))}. Expected {wanted}.")
     return archives
 
 
-def _archives_at_path(origin: str, source: Source) -> list[Archive]:
-    """One archive, or those in a folder that have their official names."""
-    path = Path(origin).expanduser()
-    if path.is_file():
-        return [Archive(path.name, path)]
-    if not path.is_dir():
-        raise InputError(f"--from {origin}: there is no such file or folder.")
-    return [Archive(name, path / name) for name in source.archives if (path / name).exists()]
-
-
-def _archives_at_url(origin: str, source: Source) -> list[Archive]:
-    """One archive, or all the official ones below the address of a mirror."""
-    try:
-        url = urlsplit(origin)
-        is_web_address = url.scheme in ("http", "https") and url.hostname and url.port != 0
-    except ValueError as error:
-        raise InputError(f"--from {origin}: {error}.") from None
-    if not is_web_address:
-        raise InputError(f"--from {origin}: expected an http or https address, or a path.")
-
-    file_name = PurePosixPath(url.path).name
-    if file_name.lower().endswith(_ARCHIVE_SUFFIXES):
-        return [Archive(file_name, origin)]
-    if url.query:  # A download link that doesn't name its file.
-        digest = hashlib.sha256(origin.encode()).hexdigest()
-        return [Archive(f"download-{digest[:8]}", origin)]
-    mirror = origin.rstrip("/")
-    return [Archive(name, f"{mirror}/{name}") for name in source.archives]
+def _archives_at(origin: Origin, source: Source) -> list[Archive]:
+    """One archive, or those that a folder or mirror has under their official names."""
+    own_name = archive_name(origin)
+    if own_name is not None:
+        return [Archive(own_name, origin)]
+    names = list(source.archives)
+    if isinstance(origin, Path):
+        names = [name for name in names if (origin / name).exists()]
+    return [Archive(name, subfolder(origin, name)) for name in names]
 
 
 def fetch_archives(archives: Sequence[Archive], root: Path, folder: str) -> list[str]:
@@ -100,9 +75,13 @@ def _fetch_archive(archive: Archive, root: Path, folder: str) -> None:
 
 def _download_and_unpack(url: str, archive_file: Path, root: Path, folder: str) -> Unpacked:
     if not archive_file.exists():
-        download(url, archive_file)
+        get = download_from_drive if is_on_drive(url) else download
+        with download_bar(archive_file.name) as show:
+            get(url, archive_file, show)
     try:
         unpacked = unpack(archive_file, root, archive_file.parent / "unpacking", folder)
+    except UnreadableArchive:
+        raise  # It is sound, and another program can unpack it.
     except InputError as error:
         archive_file.unlink()  # Or every later attempt would stop at the same bad file.
         raise InputError(f"From {url}: {error}") from error

@@ -1,65 +1,72 @@
 """The `procbench data fetch` command."""
 
+import json
 import sys
+from collections.abc import Sequence
+from contextlib import nullcontext, redirect_stdout
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-import procbench
-from procbench import InputError, Source
+from procbench import InputError
+
+if TYPE_CHECKING:
+    from procbench_datasets.fetch.api import Fetched
 
 
 def fetch(
-    dataset: Annotated[str, typer.Argument(help="A name from `procbench list datasets`.")],
-    data: Annotated[Path | None, typer.Option(help="The folder to put it in.")] = None,
+    dataset: Annotated[
+        str,
+        typer.Argument(metavar="DATASET|SUITE", help="A dataset, or a suite such as `standard`."),
+    ],
+    data: Annotated[
+        Path | None,
+        typer.Option(help="The folder to put it in. A suite gets a subfolder for each dataset."),
+    ] = None,
     origins: Annotated[
         list[str] | None,
         typer.Option(
             "--from",
-            metavar="URL|FILE",
-            help="An archive, or a mirror that holds the archives, in place of the official ones.",
+            metavar="FOLDER|URL|FILE",
+            help="A copy of the files, or an archive, in place of the official addresses.",
         ),
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Accept the size and terms.")] = False,
+    cookies: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A Netscape cookies file, for YouTube.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Download and unpack a dataset. Run it again to resume."""
-    from procbench_datasets.fetch.archives import choose_archives, fetch_archives
+    """Download a dataset, or the data of a suite. Run it again to resume."""
+    from procbench_datasets.fetch import api
 
-    spec = procbench.find(procbench.DatasetSpec, dataset)
-    if spec.fetch is None:
-        advice = procbench.load_target(spec.target).obtain
-        raise InputError(f"There is nothing to download for {spec.name}.\n{advice}".strip())
-    source: Source = procbench.load_target(spec.fetch)
-    root = procbench.data_folder(spec.name, data)
-    if root.exists() and not root.is_dir():
-        raise InputError(f"{root} is not a folder.")
-    archives = choose_archives(source, origins or [])
-    finish = procbench.load_target(source.finish) if source.finish else None
+    def confirm() -> None:
+        if not yes and not _user_agrees():
+            raise InputError("Nothing was fetched. To accept without being asked, add --yes.")
 
-    print(f"Dataset: {spec.name}\nTerms:   {source.terms}\nInto:    {root}")
-    problems = []
-    if archives or finish:
-        print(f"Size:    {source.size}")
-        for archive in archives:
-            print(f"From:    {archive.origin}")
-        if not yes:
-            _confirm()
-        problems += fetch_archives(archives, root, source.folder)
-        if finish and not problems:
-            problems += finish(root)
-    if source.manual:
-        print(f"\n{source.manual}", flush=True)
-    if problems:
-        print(f"\nNot fetched ({len(problems)}):", *problems, sep="\n  ", file=sys.stderr)
-        print("What has arrived is kept. Run this again to retry the rest.", file=sys.stderr)
+    with redirect_stdout(sys.stderr) if as_json else nullcontext():
+        outcomes = api.fetch(dataset, data, origins=origins or (), cookies=cookies, confirm=confirm)
+    if as_json:
+        print(json.dumps({"datasets": list(map(asdict, outcomes))}, indent=1, default=str))
+    if any(outcome.problems for outcome in outcomes):
+        _print_problems(outcomes)
         raise typer.Exit(1)
 
 
-def _confirm() -> None:
+def _user_agrees() -> bool:
     try:
-        agreed = typer.confirm("Go on?")
+        return typer.confirm("Go on?")
     except typer.Abort:
-        agreed = False
-    if not agreed:
-        raise InputError("Nothing was fetched. To accept without being asked, add --yes.")
+        return False
+
+
+def _print_problems(outcomes: Sequence["Fetched"]) -> None:
+    sys.stdout.flush()
+    for outcome in outcomes:
+        if outcome.problems:
+            print(f"\nNot fetched of {outcome.dataset}:", file=sys.stderr)
+        for problem in outcome.problems:
+            print(f"  {problem}", file=sys.stderr)
+    print("What has arrived is kept. Run this again to retry the rest.", file=sys.stderr)

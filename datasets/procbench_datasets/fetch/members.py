@@ -16,6 +16,14 @@ from procbench import InputError
 MAX_BYTES = 500 * 10**9
 MAX_FILES = 1_000_000
 
+_ZIP_COMPRESSIONS = {9: "Deflate64", 93: "Zstandard", 95: "XZ", 98: "PPMd"}
+"""Those that other programs write and zipfile can't read, by their number in the format."""
+_ZIP_ENCRYPTED_FLAG = 1
+
+
+class UnreadableArchive(InputError):
+    """An archive that may well be sound, but that Python can't unpack."""
+
 
 @dataclass(frozen=True)
 class Member:
@@ -52,7 +60,18 @@ def _zip_members(zip_file: zipfile.ZipFile) -> Iterator[Member]:
         if not info.is_dir():
             unix_mode = info.external_attr >> 16
             is_link = stat.S_ISLNK(unix_mode)
-            yield Member(info.filename, info.file_size, not is_link, partial(zip_file.open, info))
+            opener = partial(_open_zip_member, zip_file, info)
+            yield Member(info.filename, info.file_size, not is_link, opener)
+
+
+def _open_zip_member(zip_file: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
+    try:
+        return zip_file.open(info)
+    except RuntimeError as error:
+        if info.flag_bits & _ZIP_ENCRYPTED_FLAG:
+            raise UnreadableArchive("needs a password") from error
+        method = _ZIP_COMPRESSIONS.get(info.compress_type, f"method {info.compress_type}")
+        raise UnreadableArchive(f"is compressed with {method}, which Python can't read") from error
 
 
 def _tar_members(tar: tarfile.TarFile) -> Iterator[Member]:

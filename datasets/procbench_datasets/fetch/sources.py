@@ -1,11 +1,31 @@
 """Where each built-in dataset is published."""
 
-from procbench import Source
+import csv
+from pathlib import Path
+
+from procbench import Source, SourceFile
 
 _INRIA = "https://www.di.ens.fr/willow/research/instructionvideos"
 _CROSSTASK = "https://www.di.ens.fr/~dzhukov/crosstask"
-_MS_TCN = {"data.zip": "https://zenodo.org/records/3625992/files/data.zip?download=1"}
+_MS_TCN_URL = "https://zenodo.org/records/3625992/files/data.zip?download=1"
+_MS_TCN = {"data.zip": _MS_TCN_URL}
 _MS_TCN_SIZE = "about 30 GB: MS-TCN's I3D features of three datasets, of which one is kept"
+
+
+def _listed_files(dataset: str) -> tuple[SourceFile, ...]:
+    manifest = Path(__file__).with_name("manifests") / f"{dataset}.csv"
+    return tuple(
+        SourceFile(
+            path=row["path"],
+            url=row["url"],
+            size=int(row["bytes"]),
+            sha256=row["sha256"],
+            tasks=tuple(row["tasks"].split()),
+            held_out=row["part"] == "held-out",
+        )
+        for row in csv.DictReader(manifest.read_text(encoding="utf-8").splitlines())
+    )
+
 
 PROCEL = Source(
     archives={
@@ -25,6 +45,7 @@ INRIA = Source(
         "VISION_data.zip": f"{_INRIA}/release/VISION_data.zip",
         "NLP_data.zip": f"{_INRIA}/release/NLP_data.zip",
     },
+    folder="data_new/data_release",  # Only the raw videos' archive has it.
     terms=f"Alayrac et al., CVPR 2016. We know of no stated licence: see {_INRIA}/.",
     manual="These are the authors' features and narration. To extract features of your own, get "
     "the raw videos into another folder:\n"
@@ -40,11 +61,15 @@ BREAKFAST = Source(
 )
 
 SALADS = Source(
+    files=_listed_files("50salads"),
     archives=_MS_TCN,
     folder="data/50salads",
     size=_MS_TCN_SIZE,
     terms="Stein and McKenna, UbiComp 2013, under CC BY-NC-SA 4.0: no commercial use. "
-    "Features by Abu Farha and Gall, CVPR 2019.",
+    "CNN features by Lea et al., and I3D features by Abu Farha and Gall, CVPR 2019.",
+    manual="`procbench data fetch standard-held-out` gets splits 4 and 5 of Lea et al. MS-TCN's "
+    "I3D features (30 GB) go into a folder of their own:\n"
+    f'  procbench data fetch 50salads --data DIR --from "{_MS_TCN_URL}"',
 )
 
 CROSSTASK = Source(
@@ -56,12 +81,14 @@ CROSSTASK = Source(
 )
 
 CAPTAINCOOK = Source(
-    terms="Peddi et al., NeurIPS 2024, under Apache-2.0.",
-    manual="CaptainCook4D is published as Git repositories, not as an archive:\n"
-    "  1. Clone https://github.com/CaptainCook4D/annotations, and copy its annotation_csv/ and "
-    "metadata/ into the dataset's folder.\n"
-    "  2. Put one <recipe>_<recording>_360p*.npz for each recording, with one row a second, in "
-    "features/ beside them. The leaderboard's Perception Encoder features are data/step3/features "
-    "of https://github.com/ValeriaMegale/aml-2025-mistake-detection.\n"
-    "  3. Run `procbench data check captaincook4d`.",
+    files=_listed_files("captaincook4d"),
+    terms="Peddi et al., NeurIPS 2024, under Apache-2.0. The Perception Encoder features are "
+    "from https://github.com/ValeriaMegale/aml-2025-mistake-detection.",
+    manual="These are all the annotations, and the features of four recipes. "
+    "`procbench data fetch standard-held-out` gets four more.",
+)
+
+OPENPACK = Source(
+    files=_listed_files("openpack"),
+    terms="Yoshimura et al., the OpenPack dataset, under CC BY-NC-SA 4.0: no commercial use.",
 )

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from procbench import InputError
-from procbench_datasets.fetch.members import Member, open_members
+from procbench_datasets.fetch.members import Member, UnreadableArchive, open_members
 
 _DAMAGED_ARCHIVE_ERRORS = (
     zipfile.BadZipFile,
@@ -20,7 +20,7 @@ _DAMAGED_ARCHIVE_ERRORS = (
     lzma.LZMAError,
     zlib.error,
     EOFError,
-    RuntimeError,  # How zipfile refuses a password or an unknown compression.
+    NotImplementedError,  # How zipfile refuses a version of the format that doesn't exist.
 )
 
 
@@ -40,15 +40,26 @@ def unpack(archive: Path, root: Path, staging: Path, folder: str = "") -> Unpack
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir(parents=True)
     try:
-        paths = _stage(archive, staging, folder)
+        paths = _stage_or_explain(archive, root, staging, folder)
         kept = _move_into_place(paths, staging, root)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+    return Unpacked([str(path) for path in paths], kept)
+
+
+def _stage_or_explain(archive: Path, root: Path, staging: Path, folder: str) -> list[PurePosixPath]:
+    try:
+        return _stage(archive, staging, folder)
     except (FileExistsError, IsADirectoryError, NotADirectoryError) as error:
         raise InputError(f"{archive.name}: {error.filename} is both a file and a folder.") from None
     except _DAMAGED_ARCHIVE_ERRORS as error:
         raise InputError(f"{archive.name} is damaged or incomplete ({error}).") from error
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-    return Unpacked([str(path) for path in paths], kept)
+    except UnreadableArchive as error:
+        content = f"the content of its folder {folder}" if folder else "its content"
+        raise UnreadableArchive(
+            f"{archive} {error}. It is kept: unpack it with a program such as 7-Zip, and put "
+            f"{content} into {root}."
+        ) from error
 
 
 def _stage(archive: Path, staging: Path, folder: str) -> list[PurePosixPath]:

@@ -1,31 +1,22 @@
 """Gets ProceL's videos from the links in each task's readme.txt, trimmed as they were annotated."""
 
-import logging
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from procbench import InputError, atomic_write
 from procbench_datasets.adapters.procel.links import Link, read_links
-from procbench_datasets.extra import video_extra
-from procbench_datasets.fetch import download
 from procbench_datasets.fetch.archives import WORK_FOLDER
+from procbench_datasets.fetch.youtube import Blocked, VideoDownloader
 from procbench_datasets.progress import progress_bar
 from procbench_datasets.reading.files import locate, task_folders, video_files
 from procbench_datasets.video.trim import trim
 
-with video_extra():
-    import yt_dlp
-
-# One stream with a picture, so that nothing needs merging and no ffmpeg program is needed.
-_FORMAT = "bv*/b"
-_FORMAT_PREFERENCE = ["res:480", "vcodec:h264", "proto:https"]
-
-# yt-dlp's errors come back as exceptions, so its own messages show only with --debug.
-_log = logging.getLogger("procbench.yt-dlp")
-_log.addFilter(lambda record: _log.isEnabledFor(logging.DEBUG))
+_BLOCKS_IN_A_ROW = 3
+"""After so many, more requests would only prolong the block."""
 
 
-def fetch_procel(root: Path) -> list[str]:
+def fetch_procel(root: Path, cookies: Path | None = None) -> list[str]:
     """Fill each task's videos/, and return a message for each video that couldn't be had."""
     folder = locate(root, lambda candidate: bool(_tasks(candidate)), try_parent=False)
     if folder is None:
@@ -46,34 +37,52 @@ def fetch_procel(root: Path) -> list[str]:
             else:
                 wanted.append((task, link))
 
+    with VideoDownloader(cookies) as downloader:
+        fetched, failures = _fetch_until_blocked(wanted, root / WORK_FOLDER / "videos", downloader)
+    print(f"Videos: {fetched} fetched, {already_there} already there, {len(failures)} missing.")
+    not_tried = len(wanted) - fetched - len(failures)
+    if not_tried:
+        problems.append(
+            f"Stopped with {not_tried} videos not tried: the site blocked {_BLOCKS_IN_A_ROW} "
+            "requests in a row. Wait an hour, or pass a signed-in browser's cookies with --cookies."
+        )
+    return problems + failures
+
+
+def _fetch_until_blocked(
+    wanted: Sequence[tuple[Path, Link]], work: Path, downloader: VideoDownloader
+) -> tuple[int, list[str]]:
+    """The number of videos fetched, and a message for each that failed."""
     fetched = 0
+    failures = []
+    blocks = 0
     with progress_bar("Videos", total=len(wanted)) as advance:
         for task, link in wanted:
-            work = root / WORK_FOLDER / "videos" / task.name / link.name
+            target = task / "videos" / f"{link.name}.mp4"
             try:
-                _fetch_video(link, task / "videos" / f"{link.name}.mp4", work)
+                _fetch_video(link, target, work / task.name / link.name, downloader)
                 fetched += 1
-            except (InputError, yt_dlp.utils.YoutubeDLError) as error:
-                cause = " ".join(str(error).removeprefix("ERROR: ").split())
-                problems.append(f"{task.name}/{link.name} ({link.url}): {cause}")
+                blocks = 0
+            except InputError as error:
+                failures.append(f"{task.name}/{link.name} ({link.url}): {error}")
+                blocks = blocks + 1 if isinstance(error, Blocked) else 0
+            if blocks == _BLOCKS_IN_A_ROW:
+                break
             advance(1)
-    missing = len(wanted) - fetched
-    print(f"Videos: {fetched} fetched, {already_there} already there, {missing} missing.")
-    return problems
+    return fetched, failures
 
 
 def _tasks(folder: Path) -> dict[str, Path]:
     return task_folders(folder, ("data.mat",))
 
 
-def _fetch_video(link: Link, target: Path, work: Path) -> None:
+def _fetch_video(link: Link, target: Path, work: Path, downloader: VideoDownloader) -> None:
     """`work` keeps an unfinished download for the next attempt."""
     if not link.url:
         raise InputError(f"{link.where} has no link.")
     start, end = link.annotated_part()
-    _download_video(link.url, work)
+    whole = downloader.download(link.url, work)
     try:
-        whole = next(work.glob("*.video"), None)
         if whole is None:
             raise InputError("the link gives no video.")
         with atomic_write(target) as file:
@@ -82,31 +91,3 @@ def _fetch_video(link: Link, target: Path, work: Path) -> None:
         shutil.rmtree(work, ignore_errors=True)  # What came is of no use to another attempt.
         raise
     shutil.rmtree(work)
-
-
-def _download_video(url: str, work: Path) -> None:
-    retries = 2 * len(download.RETRY_PAUSES)
-    options = {
-        "format": _FORMAT,
-        "format_sort": _FORMAT_PREFERENCE,
-        "paths": {"home": str(work)},
-        "outtmpl": "%(format_id)s.video",
-        "noplaylist": True,
-        "playlist_items": "1",
-        "fixup": "never",
-        "skip_unavailable_fragments": False,
-        "retries": retries,
-        "fragment_retries": retries,
-        "retry_sleep_functions": {"http": _pause, "fragment": _pause},
-        "socket_timeout": download.TIMEOUT_SECONDS,
-        "logger": _log,
-        "color": "never",
-        "noprogress": True,
-    }
-    with yt_dlp.YoutubeDL(options) as downloader:
-        downloader.download([url])
-
-
-def _pause(n: int) -> float:
-    """The seconds before retry `n`, which is the keyword that yt-dlp passes."""
-    return download.RETRY_PAUSES[min(n, len(download.RETRY_PAUSES) - 1)]
