@@ -15,7 +15,7 @@ import griffe
 from pydantic import BaseModel
 
 PAGE = Path(__file__).with_name("api.md")
-MODULES = ("procbench", "procbench.metrics", "procbench.io")
+MODULES = ("procbench", "procbench.metrics", "procbench.io", "procbench_leaderboard")
 EXAMPLE_IMPORTS = """\
 from pathlib import Path
 
@@ -29,6 +29,7 @@ from procbench import io, metrics
 _SECTIONS = {
     "api": "Running",
     "results": "Results",
+    "procbench_leaderboard": "Comparisons, tables, figures and pages",
     "contracts.data": "Data",
     "contracts.arrays": "Data",
     "registry": "Finding plugins and datasets",
@@ -187,7 +188,9 @@ def page() -> str:
 
 
 def _section(entry: Entry) -> str:
-    _, folder, module, *_ = entry.source.path.split(".")
+    package, folder, module, *_ = entry.source.path.split(".")
+    if package in _SECTIONS:
+        return _SECTIONS[package]
     return _SECTIONS.get(f"{folder}.{module}") or _SECTIONS[folder]
 
 

@@ -1,1 +1,8 @@
-"""Statistics over score records, and every Markdown and HTML page."""
+"""Rankings, comparisons, tables, figures and pages, all made from records.
+
+The public API is the names in __init__.pyi. Each is imported when first used.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,13 +1,18 @@
-"""Writes the commands' files, and never over one that they didn't generate."""
+"""Prints the commands' results and writes their files, never over one of the user's own."""
 
+import json
+from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import Any
 
 from procbench import InputError, atomic_write
 
 _SIGNATURE_WITHIN_BYTES = 300
 
 
-def require_replaceable(path: Path, signature: str, within: int = _SIGNATURE_WITHIN_BYTES) -> None:
+def require_replaceable(
+    path: Path, signature: str, within: int | None = _SIGNATURE_WITHIN_BYTES
+) -> None:
     """Refuse a path that can't be written, or whose file lacks the signature near its start."""
     for parent in path.parents:
         if parent.is_file():
@@ -19,11 +24,28 @@ def require_replaceable(path: Path, signature: str, within: int = _SIGNATURE_WIT
         )
 
 
-def _has_signature(path: Path, signature: str, within: int) -> bool:
+def _has_signature(path: Path, signature: str, within: int | None) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
         return signature.encode() in file.read(within)
+
+
+def file_format(path: Path, endings: Collection[str], subject: str) -> str:
+    """The path's ending, if it is one of these."""
+    ending = path.suffix.lower()
+    if ending not in endings:
+        raise InputError(f"A {subject} can't be {path.name}. End it with: {', '.join(endings)}.")
+    return ending
+
+
+def print_json(value: Mapping[str, Any]) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def print_line(text: str) -> None:
+    """Without the control characters by which a name could steer the terminal."""
+    print("".join(each if each.isprintable() else repr(each)[1:-1] for each in text))
 
 
 def write_file(path: Path, content: bytes) -> None:

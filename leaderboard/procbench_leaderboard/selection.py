@@ -38,12 +38,14 @@ class Selection:
         folders: The folders that were read, which also hold the predictions.
         methods: The methods that were asked for, in their order.
         datasets: The same for datasets.
+        tracks: The same for tracks.
     """
 
     records: tuple[Record, ...]
     folders: tuple[Path, ...] = ()
     methods: tuple[str, ...] = ()
     datasets: tuple[str, ...] = ()
+    tracks: tuple[str, ...] = ()
 
 
 def select(
@@ -80,8 +82,9 @@ def select(
         InputError: A folder holds no results, or a name matches none of them.
 
     Example:
+        >>> from procbench_leaderboard import select
         >>> outcome = procbench.run("uniform", "demo", out="results")
-        >>> chosen = paper.select("results", methods="uniform", tasks="brew_coffee")
+        >>> chosen = select("results", methods="uniform", tasks="brew_coffee")
         >>> [(record.method.name, record.task) for record in chosen.records]
         [('uniform', 'brew_coffee')]
     """
@@ -93,7 +96,9 @@ def select(
         records = _with_values(records, setting, wanted, partial(_setting, setting))
     records = _with_tasks(records, split_names(tasks))
     records = with_methods(records, split_names(methods))
-    return Selection(tuple(records), folders, split_names(methods), split_names(datasets))
+    return Selection(
+        tuple(records), folders, split_names(methods), split_names(datasets), split_names(track)
+    )
 
 
 def as_selection(results: Selection | Results) -> Selection:

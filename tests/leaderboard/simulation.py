@@ -15,6 +15,7 @@ from scipy.special import expit
 
 from procbench import metrics
 from procbench.results.record import VideoScore
+from procbench_leaderboard import compare
 from procbench_leaderboard.ranking.sections import make_sections
 from procbench_leaderboard.ranking.standings import rank_table
 from tests.leaderboard.helpers import discovery_videos, record
@@ -84,8 +85,8 @@ def _trial(scenario, metric, base_record, rng):
                 )
 
 
-def simulate(scenario, metric, trials):
-    """The share of intervals that cover, and of trials that call the two methods different."""
+def draw_trials(scenario, metric, trials):
+    """For each trial, the records of two equal methods, "one" and "other"."""
     rng = np.random.default_rng(0)
     base_record = record(
         tasks=[f"task-{index}" for index in range(len(scenario.videos))],
@@ -94,13 +95,34 @@ def simulate(scenario, metric, trials):
         clusters=STEPS,
         steps=tuple("abcdefgh"[:STEPS]),
     )
-    standings = []
     for _ in range(trials):
-        (section,) = make_sections(_trial(scenario, metric, base_record, rng))
+        yield list(_trial(scenario, metric, base_record, rng))
+
+
+def simulate(scenario, metric, trials):
+    """The share of intervals that cover, and of trials that call the two methods different."""
+    standings = []
+    for records in draw_trials(scenario, metric, trials):
+        (section,) = make_sections(records)
         standings += rank_table(section.tables[0], metric).standings
     truth = np.mean([standing.score for standing in standings])
     covered = [low <= truth <= high for low, high in (it.interval for it in standings)]
     return np.mean(covered), sum(it.verdict == "behind" for it in standings) / trials
+
+
+def simulate_comparisons(scenario, metric, trials, datasets):
+    """The share of trials in which `compare` finds a difference: corrected, and uncorrected."""
+    drawn = draw_trials(scenario, metric, trials * datasets)
+    found = []
+    for _ in range(trials):
+        records = []
+        for number in range(datasets):
+            own = next(drawn)
+            dataset = own[0].dataset.model_copy(update={"name": f"dataset-{number}"})
+            records += [it.model_copy(update={"dataset": dataset}) for it in own]
+        comparisons = compare("one", "other", records, metric=metric).comparisons
+        found.append(np.min([(it.p, it.p_uncorrected) for it in comparisons], axis=0) < 0.05)
+    return tuple(np.mean(found, axis=0))
 
 
 def main(trials=500):

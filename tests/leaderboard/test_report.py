@@ -103,7 +103,7 @@ def test_without_predictions_the_records_still_give_the_matching(cli, data, resu
 
 
 def test_a_large_run_shows_fewer_videos_and_says_so(cli, data, results, monkeypatch):
-    monkeypatch.setattr(page, "TIMELINE_BYTES", 400)
+    monkeypatch.setattr(page, "TIMELINE_BYTES", 550)
     cli("report", "--data", data)
     assert len(timelines(results / "report.html")[0]) == 2
     assert "2 of the 3 videos" in (results / "report.html").read_text(encoding="utf-8")
@@ -137,9 +137,19 @@ def test_a_parameter_sweep_runs_in_numeric_order_with_the_default_in_its_place()
         it for skill in sweep for it in run("kmeans", skill, method={"params": sweep[skill]})
     ]
     (chart,) = curves.parameter_charts(ranking(records))
-    assert [text for _, text in chart.x_ticks] == ["2", "10", "default", "1000"]
+    kmeans = procbench.load_target(procbench.find(procbench.MethodSpec, "kmeans").target)
+    default = kmeans().dimensions
+    assert [text for _, text in chart.x_ticks] == ["2", "10", f"{default} (default)", "1000"]
     (line,) = chart.lines
     assert [y for _, y in line.points] == sorted(y for _, y in line.points)  # Down the page.
+
+
+def test_the_default_of_a_method_that_is_not_installed_stands_at_its_value():
+    records = run("mine", method={"defaults": {"share": 0.05}})
+    for share in (0.2, 0.0, 0.1):
+        records += run("mine", method={"params": {"share": share}})
+    (chart,) = curves.parameter_charts(ranking(records))
+    assert [text for _, text in chart.x_ticks] == ["0.0", "0.05 (default)", "0.1", "0.2"]
 
 
 def test_scores_by_epoch_are_percentages_and_losses_are_not():
@@ -167,10 +177,44 @@ def test_a_task_opens_offline_with_timelines_to_scale(cli, data, results, visit)
     truth = report.locator(".video", has_text="one").first.locator(".timeline").first
     truth.wait_for()
     runs = truth.locator("> span").all()
-    assert [it.get_attribute("title") for it in runs] == ["pour", "cut", "<b>mix</b>", "background"]
+    assert [it.get_attribute("title") for it in runs] == [
+        "1. pour, 0:00 to 0:03",
+        "2. cut, 0:03 to 0:05",
+        "3. <b>mix</b>, 0:05 to 0:07",
+        "background, 0:07 to 0:08",
+    ]
     widths = np.array([it.bounding_box()["width"] for it in runs])
     assert widths / widths[-1] == pytest.approx([3, 2, 2, 1], abs=0.02)
     assert "<b>mix</b>" in report.locator(".legend").first.inner_text()
+
+
+def test_a_phone_shows_lengths_and_names_missed_steps_by_touch_and_keyboard(cli, data, visit):
+    (data / "tea/labels/two.txt").write_text("pour\n" * 8 + "cut\n" * 8)
+    cli("run", "--method=constant", "--dataset=folder", "--data", data)
+    cli("report", "--data", data)
+    phone = {"viewport": {"width": 390, "height": 800}, "has_touch": True}
+    report = visit(data.parent / "results/report.html", **phone)
+    missed = report.locator(".name:text-is('constant') + .missed")
+    assert missed.inner_text().split() == ["2", "cut", "3", "<b>mix</b>"]
+
+    one, two = (report.locator(".video", has_text=name) for name in ("one 0:08", "two 0:16"))
+    two.scroll_into_view_if_needed()
+    short, long = (video.locator(".lane").first.bounding_box()["width"] for video in (one, two))
+    assert long / short == pytest.approx(2, abs=0.02)
+    two.locator(".lane").last.tap()
+    assert two.get_by_role("status").inner_text().endswith("Missed in this video: 2. cut.")
+    two.locator(".lane").first.press("ArrowRight")
+    assert two.get_by_role("status").inner_text() == "2. cut, 0:08 to 0:16."
+    assert report.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_several_folders_make_one_report_that_is_never_a_pdf(cli, data, results, tmp_path):
+    procbench.run("uniform", "folder", data=data, steps=2, out=tmp_path / "more")
+    printed = json.loads(cli("report", results, "more", "--data", data, "--json").stdout)
+    assert [title[-5:] for title in printed["tables"]] == ["K = 2", "K = 4"]
+    assert all("uniform" in task["one"] for task in timelines(results / "report.html"))
+    assert cli("report", "--out", "figure.pdf").returncode == 2
+    assert not (tmp_path / "figure.pdf").exists()
 
 
 def test_the_manuals_commands_work(cli, tmp_path, pytestconfig):

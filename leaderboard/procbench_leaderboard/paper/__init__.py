@@ -1,1 +1,1 @@
-"""The figures that the papers report, which stand apart from our own."""
+"""What goes into a paper: comparisons, tables, figures, and the figures that others report."""

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from procbench import InputError
+import procbench_leaderboard
 from procbench_leaderboard import flags
-from procbench_leaderboard.output import require_replaceable, write_file
+from procbench_leaderboard.output import print_json, print_line
 
 
 def report(
@@ -25,28 +25,13 @@ def report(
     steps: flags.Steps = None,
     seen: flags.Seen = None,
     labelled: flags.Labelled = None,
+    as_json: flags.Json = False,
 ) -> None:
     """Write one HTML page of timelines, procedures, matchings and curves."""
-    # Imported here, so that --help needn't wait for NumPy and SciPy.
-    from procbench_leaderboard.report.page import SIGNATURE, build_report
-    from procbench_leaderboard.selection import select
-
-    out = out or results / "report.html"
-    if out.suffix.lower() in (".pdf", ".svg", ".png", ".jpg", ".eps", ".tex", ".md", ".csv"):
-        raise InputError(
-            f"The report is an HTML page, so it can't be {out.name}. End --out with .html, or use"
-            " `procbench figure` for a picture and `procbench table` for a table."
-        )
-    selection = select(
-        [results, *(more or [])],
-        methods=method,
-        datasets=dataset,
-        tasks=task,
-        track=track,
-        steps=steps,
-        seen=seen,
-        labelled=labelled,
-    )
-    require_replaceable(out, SIGNATURE)
-    write_file(out, build_report(selection, data).encode())
-    print(f"Wrote {out}")
+    folders = [results, *(more or [])]
+    selection = flags.select(folders, method, dataset, task, track, steps, seen, labelled)
+    written = procbench_leaderboard.write_report(selection, out=out, data=data)
+    if as_json:
+        print_json(written.as_dict())
+    else:
+        print_line(f"Wrote {written.file}")

@@ -1,20 +1,21 @@
-"""One task of one table: its legend, timelines, learned procedures and matchings."""
+"""One task of one table: its legend, timelines, learned procedures, missed steps and matchings."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-import procbench.metrics
-from procbench import BACKGROUND, InputError, Ints, PredictionIndex, Record, Task
+from procbench import InputError, Ints, PredictionIndex, Record, Task
 from procbench_leaderboard.ranking.standings import Ranking
+from procbench_leaderboard.ranking.steps import cluster_steps, confusion, step_ious
 from procbench_leaderboard.render.cells import BLANK, Cell, Grid, percent
-from procbench_leaderboard.report import timelines
-from procbench_leaderboard.report.timelines import Lane, VideoTimeline
+from procbench_leaderboard.report.lanes import Lane, Legend, predicted_lanes, truth_lanes
+from procbench_leaderboard.report.timelines import VideoTimeline, video_timeline
 from procbench_leaderboard.report.truth import TruthFinder
 
-UNMATCHED = -2
-"""The place in the legend of a cluster with no step."""
+MISSED_BELOW = 0.05
+"""A step with a lower intersection over union is called missed. Chance gives most steps a few
+rows, so zero would name almost none."""
 
 _NO_PREDICTION = "Some records have no prediction file beside them, so no timeline."
 
@@ -25,12 +26,16 @@ class ReportTask:
 
     name: str
     steps: list[str] = field(default_factory=list)
-    """The legend. It follows the steps' usual order, where the truth is at hand."""
+    """The legend."""
     lane_names: list[str] = field(default_factory=list)
+    has_truth: bool = False
+    """Whether the first lane is the truth."""
     timelines: list[VideoTimeline] = field(default_factory=list)
     videos: int = 0
     """How many it has, whether or not the page has room for their timelines."""
     procedures: list[tuple[str, list[int]]] = field(default_factory=list)
+    missed: list[tuple[str, list[int]]] = field(default_factory=list)
+    """Each row's name, with the steps that it missed."""
     matching: Grid | None = None
     warnings: list[str] = field(default_factory=list)
     """What can't be drawn, and why."""
@@ -45,46 +50,26 @@ def lay_out_task(
         return ReportTask(name, warnings=["No method finished this task."])
     _, example = records[0]
     shown = ReportTask(name, videos=len(example.videos))
-
     try:
         task = truth_finder.find(example)
-        step_order = _usual_order(task)
     except InputError as error:
         task = None
-        step_order = list(range(len(example.steps)))
         shown.warnings.append(f"The truth isn't drawn. {error} Point to the data with --data PATH.")
-    shown.steps = [example.steps[step] for step in step_order]
-    # Indexing with BACKGROUND, which is -1, gives the last item: BACKGROUND again.
-    step_places = np.append(np.argsort(step_order), BACKGROUND)
+    legend = Legend(example, task)
+    shown.steps = legend.names
+    if not ranking.table.track.finds_representatives:
+        _add_matchings(shown, records, ranking.metric, legend)
 
-    lanes: list[tuple[str, Mapping[str, Lane]]] = []
-    if task is not None:
-        lanes.append(("Truth", timelines.truth_lanes(task, step_places)))
-    matchings = []
+    lanes = []
     for row_name, record in records:
         prediction = predictions.read(record)
-        if prediction is None and _NO_PREDICTION not in shown.warnings:
+        if prediction is not None:
+            by_video = predicted_lanes(record, prediction, ranking.metric, task, legend)
+            if by_video:
+                lanes.append((row_name, by_video))
+        elif _NO_PREDICTION not in shown.warnings:
             shown.warnings.append(_NO_PREDICTION)
-
-        if ranking.table.track.finds_procedure:
-            matching = procbench.metrics.match(ranking.metric, record.overlap_counts())
-            matchings.append([Cell(row_name), *_matching_cells(record, matching, step_order)])
-            places = _cluster_places(record, matching, step_places)
-            if record.procedure:
-                shown.procedures.append((row_name, places[list(record.procedure)].tolist()))
-            if prediction is not None:
-                lanes.append((row_name, timelines.cluster_lanes(record, prediction, places)))
-        elif prediction is not None and task is not None:
-            by_video = timelines.representative_lanes(record, prediction, task, step_places)
-            lanes.append((row_name, by_video))
-
-    if matchings:
-        shown.matching = _matching_grid(ranking.metric, matchings, len(step_order))
-    if lanes:
-        shown.lane_names = [lane_name for lane_name, _ in lanes]
-        for video in example.videos:
-            video_lanes = [by_video[video.name] for _, by_video in lanes]
-            shown.timelines.append(VideoTimeline(video=video.name, lanes=video_lanes))
+    _add_timelines(shown, [video.name for video in example.videos], lanes, task, legend)
     return shown
 
 
@@ -98,45 +83,56 @@ def _first_records(ranking: Ranking, task: str) -> list[tuple[str, Record]]:
     return found
 
 
-def _usual_order(task: Task) -> list[int]:
-    """The steps, by their mean place in time. Those that these videos lack come last."""
-    truth = np.concatenate(task.truth or ())
-    time = np.concatenate([np.linspace(0, 1, video.rows) for video in task.videos])
-
-    def mean_time(step: int) -> float:
-        times = time[truth == step]
-        return float(times.mean()) if times.size else np.inf
-
-    return sorted(range(len(task.steps)), key=mean_time)
-
-
-def _cluster_places(record: Record, matching: Mapping[int, int], step_places: Ints) -> Ints:
-    """For each cluster, its step's place in the legend. The last item is for background."""
-    places = np.full(record.clusters + 1, UNMATCHED)
-    places[BACKGROUND] = BACKGROUND
-    for cluster, step in matching.items():
-        places[cluster] = step_places[step]
-    return places
-
-
-def _matching_cells(
-    record: Record, matching: Mapping[int, int], step_order: Sequence[int]
-) -> list[Cell]:
-    intersection = record.overlap_counts().sum(axis=0)  # Clusters x steps.
-    cluster_sizes = intersection.sum(axis=1, keepdims=True)
-    step_sizes = intersection.sum(axis=0)
-    union = cluster_sizes + step_sizes - intersection
-    cells = {}
-    for cluster, step in matching.items():
-        iou = float(intersection[cluster, step] / max(union[cluster, step], 1))
-        cells[step] = Cell(percent(iou), value=round(iou, 4), detail=f"#{cluster}")
-    return [cells.get(step, BLANK) for step in step_order]
+def _add_timelines(
+    shown: ReportTask,
+    videos: Sequence[str],
+    lanes: Sequence[tuple[str, Mapping[str, Lane]]],
+    task: Task | None,
+    legend: Legend,
+) -> None:
+    truth: dict[str, Lane] = {}
+    fps: dict[str, float] = {}
+    if task is not None:
+        truth = truth_lanes(task, legend)
+        fps = {video.name: video.fps for video in task.videos}
+        lanes = [("Truth", truth), *lanes]
+        shown.has_truth = True
+    if not lanes:
+        return
+    shown.lane_names = [name for name, _ in lanes]
+    for video in videos:
+        own = [by_video[video] for _, by_video in lanes]
+        shown.timelines.append(video_timeline(video, own, truth.get(video), fps.get(video)))
 
 
-def _matching_grid(metric: str, rows: Sequence[Sequence[Cell]], steps: int) -> Grid:
-    return Grid(
+def _add_matchings(
+    shown: ReportTask, records: Sequence[tuple[str, Record]], metric: str, legend: Legend
+) -> None:
+    """All that the records tell without their predictions."""
+    columns = []
+    for row_name, record in records:
+        steps = cluster_steps(record, metric)
+        ious = step_ious(confusion(record, steps))
+        columns.append([_matching_cell(step, ious.get(step), steps) for step in legend.order])
+        missed = np.array([step for step, iou in ious.items() if iou < MISSED_BELOW], dtype=int)
+        shown.missed.append((row_name, sorted(legend.places(missed).tolist())))
+        if record.procedure:
+            procedure = legend.places(steps[list(record.procedure)])
+            shown.procedures.append((row_name, procedure.tolist()))
+    names = [Cell(f"{place}. {name}") for place, name in enumerate(legend.names, start=1)]
+    shown.matching = Grid(
         title=f"The matching under {metric}",
-        header=["Method", *(f"Step {number}" for number in range(1, steps + 1))],
-        rows=rows,
-        notes=["Each step's intersection over union with its cluster, and that cluster's id."],
+        header=["Step", *(row_name for row_name, _ in records)],
+        rows=list(zip(names, *columns, strict=True)),
+        notes=[
+            "Each step's intersection over union with its cluster, and that cluster's id."
+            " A dash means that these videos lack the step."
+        ],
     )
+
+
+def _matching_cell(step: int, iou: float | None, steps_of_clusters: Ints) -> Cell:
+    if iou is None:
+        return BLANK
+    clusters = [f"#{cluster}" for cluster in np.flatnonzero(steps_of_clusters == step)]
+    return Cell(percent(iou), value=round(iou, 4), detail=" ".join(clusters) or "no cluster")
