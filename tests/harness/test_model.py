@@ -51,6 +51,11 @@ def test_a_cluster_without_labels_never_takes_a_labelled_step(steps):
     assert BACKGROUND not in found and model.steps == found.max() + 1
 
 
+def test_a_chosen_k_keeps_within_its_limit():
+    assert procbench.fit("kmeans", planted()[0]).steps == 3
+    assert procbench.fit("kmeans", planted()[0], max_steps=2).steps == 2
+
+
 def test_it_agrees_with_discover():
     videos = tuple(procbench.Video.from_features(f"v{i}", it) for i, it in enumerate(planted()[0]))
     task = procbench.Task("job", videos)

@@ -31,6 +31,7 @@ def fit(
     videos: Task | Iterable[Video | ArrayLike],
     steps: int | Literal["auto"] | None = None,
     *,
+    max_steps: int = MOST_CHOSEN_STEPS,
     labels: Labels | None = None,
     step_names: Sequence[str] = (),
     params: Mapping[str, Any] | None = None,
@@ -47,6 +48,7 @@ def fit(
             features.
         steps: K, or "auto" for the method to choose. By default, the steps that `labels` and
             `step_names` hold, and without any, "auto".
+        max_steps: With "auto", the most that the method may choose, unless the labels hold more.
         labels: For each video None, or for each row a step, `BACKGROUND` or `UNLABELLED`. They may
             also be given by video name. The model's steps have these ids. A method that doesn't
             learn from labels has its clusters matched to them.
@@ -85,6 +87,8 @@ def fit(
         raise InputError(f"{name} needs a labelled video.")
     named = max([len(step_names), *(int(ids.max()) + 1 for ids in known if ids is not None)])
     steps = _checked_steps(steps, named, built, name)
+    if max_steps < 1:
+        raise InputError(f"max_steps must be at least 1, not {max_steps}.")
     normalize = check_mode(normalize)
     given, width = prepared(task.videos, normalize, features="features" in chosen.spec.needs)
     fit_task = FitTask(
@@ -92,7 +96,7 @@ def fit(
         seed=seed,
         device=resolve_device(device),
         videos=given,
-        steps=max(MOST_CHOSEN_STEPS, named) if steps == "auto" else steps,
+        steps=max(max_steps, named) if steps == "auto" else steps,
         choose_steps=steps == "auto",
         labels=known,
         step_names=tuple(step_names),
