@@ -25,6 +25,13 @@ def first_few(names: Sequence[str]) -> str:
     return shown
 
 
+def listed(names: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"
+
+
 def canonical_json(value: Any) -> str:
     """JSON that is the same for equal values, so that it can serve as a key."""
     return json.dumps(value, sort_keys=True, ensure_ascii=False)

@@ -70,7 +70,9 @@ def record(
 
 def _finished_fields(track, skill, people, rng):
     shares = (1 - skill) / 4 + skill * np.eye(4)
-    counts = rng.poisson(200 * shares, (people, 4, 4))
+    # Each person's rows of each step are the same for every method, as in real records.
+    true_rows = np.array([np.random.default_rng(it).poisson(200, 4) for it in range(people)])
+    counts = rng.multinomial(true_rows, shares).transpose(0, 2, 1)
     videos = discovery_videos(counts, [f"person-{index}" for index in range(people)])
     scores = {name: metrics.from_overlaps(name, counts)[0] for name in TRACKS["discovery"].rankable}
     if track == "completion":
@@ -98,6 +100,15 @@ def store(folder, records):
     for each in records:
         write_record(folder, each)
     return folder
+
+
+def markdown(records, rank_by=None):
+    """All the Markdown pages of the board, as one text."""
+    return joined_markdown(build_board(records, rank_by))
+
+
+def joined_markdown(board):
+    return "\n".join(text for name, text in board.items() if name.endswith(".md"))
 
 
 def lines(records, rank_by=None):

@@ -10,14 +10,10 @@ from procbench_leaderboard.board.files import SIGNATURES, build_board
 from procbench_leaderboard.ranking.sections import make_sections
 from procbench_leaderboard.ranking.standings import rank_table
 from procbench_leaderboard.report import curves
-from tests.leaderboard.helpers import lines, record, run, store
+from tests.leaderboard.helpers import lines, markdown, record, run, store
 
 OUTSIDE = {"features": None, "method": {"outside": True, "source": None}}
 OLD_FILE, NEW_FILE = "0123456789abcdef", "fedcba9876543210"
-
-
-def readme(records, rank_by=None):
-    return build_board(records, rank_by)["README.md"]
 
 
 def ranks(records):
@@ -58,10 +54,10 @@ def test_a_suite_of_methods_without_features_is_honoured_under_its_own_options()
 
 
 def test_a_suite_that_is_overruled_gets_a_note():
-    assert "Ranked by mof, though a suite asked for step_f1." in readme(
+    assert "Ranked by mof, though a suite asked for step_f1." in markdown(
         run(rank_by="step_f1"), "mof"
     )
-    assert "suite asked" not in readme(run(rank_by="step_f1"))
+    assert "suite asked" not in markdown(run(rank_by="step_f1"))
 
 
 @pytest.mark.parametrize(
@@ -117,8 +113,8 @@ def test_no_line_of_a_parameter_chart_joins_two_versions():
 
 def test_a_sweep_of_k_across_versions_is_marked():
     first = with_beta(0, 0.9, {"steps": 7})
-    assert "code differs" in readme(first + with_beta(0, 0.5, {"steps": 10}, source="old"))
-    assert "code differs" not in readme(first + with_beta(0, 0.5, {"steps": 10}))
+    assert "code differs" in markdown(first + with_beta(0, 0.5, {"steps": 10}, source="old"))
+    assert "code differs" not in markdown(first + with_beta(0, 0.5, {"steps": 10}))
 
 
 @pytest.mark.parametrize(
@@ -142,8 +138,8 @@ def test_a_row_from_machines_with_other_libraries_ranks_with_a_note():
     one, other = ({"imports": {"torch": version}} for version in ("2.5.1+cpu", "2.5.1+cu121"))
     records = [record(method=one), record(task="tea", method=other)]
     assert ranks(records) == {"alpha": "1"}
-    assert "The results of alpha come from several versions of torch." in readme(records)
-    assert "several versions" not in readme(run(method=one))
+    assert "The results of alpha come from several versions of torch." in markdown(records)
+    assert "several versions" not in markdown(run(method=one))
 
 
 def test_variants_of_a_method_have_a_row_each():
@@ -151,6 +147,14 @@ def test_variants_of_a_method_have_a_row_each():
     board = lines(records)
     assert [line["rank"] for line in board] == ["1", "2"]
     assert [line["marks"] for line in board] == ["variant 111111", "variant 222222"]
+
+
+def test_classes_from_one_factory_are_not_versions_of_one_code():
+    records = run("a", 0.9, method={"variant": "1" * 16, "source": "one closure"})
+    records += run("a", 0.3, method={"variant": "2" * 16, "source": "another"})
+    assert [line["verdict"] for line in lines(records)] == ["leader", "behind"]
+    assert "Run them all again" not in markdown(records)
+    assert "The variants of a are different classes or objects" in markdown(records)
 
 
 def scorer(**changed):
@@ -164,7 +168,7 @@ def test_the_installed_scorer_ranks_even_in_a_minority():
 
     stale = lines(records)[1]
     assert (stale["score"], stale["marks"]) == ("", "other scorer")
-    page = readme(records)
+    page = markdown(records)
     assert "Unranked: a: it was scored by another version of jaccard (run the same command" in page
     assert f"{100 * records[0].scores['jaccard']:.1f}" not in page  # Not by task either.
 
@@ -224,8 +228,8 @@ def test_two_whole_submissions_of_one_name_have_a_row_each():
     board = lines(records)
     assert [line["rank"] for line in board] == ["1", "2"]
     assert board[1]["marks"] == "outside predictions; submission bbbbbb"
-    assert "x (submission aaaaaa)" in readme(records)
-    assert "submission" not in readme(records[:2])
+    assert "x (submission aaaaaa)" in markdown(records)
+    assert "submission" not in markdown(records[:2])
 
 
 @pytest.mark.parametrize("track", TRACKS.values(), ids=list(TRACKS))

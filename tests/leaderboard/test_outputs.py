@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 
 from procbench_leaderboard.board.files import SIGNATURES, build_board
 from procbench_leaderboard.render.palette import step_class
-from tests.leaderboard.helpers import run, store
+from tests.leaderboard.helpers import joined_markdown, run, store
 
 NAMES = [
     "a|b",
@@ -89,21 +89,21 @@ def test_copies_that_differ_only_in_time_give_one_board_in_either_order():
 
 
 def test_sweeps_put_methods_down_and_settings_across(board):
-    by_k = table_with(["Method", "true K", "K = 7", "K = 12"], board["README.md"])
+    by_k = table_with(["Method", "true K", "K = 7", "K = 12"], joined_markdown(board))
     assert [line[0].split()[0] for line in by_k] == ["alpha", "gamma", "uniform"]
     assert by_k[1][2:] == ["\N{EN DASH}"] * 2
-    assert table_with(["Method", "2 seen", "10 seen", "40% seen"], board["README.md"])
+    assert table_with(["Method", "2 seen", "10 seen", "40% seen"], joined_markdown(board))
 
 
 def test_the_shared_table_holds_both_tracks_under_the_hungarian_metrics(board):
     header = ["Method", "jaccard", "step_f1", "segment_precision", "Track", "Told"]
-    shared = table_with(header, board["README.md"])
+    shared = table_with(header, joined_markdown(board))
     linked = [it.scores["linked_jaccard"] for it in varied() if it.settings.seen == "2"]
     assert shared[0][:2] == ["beta", f"{50 * sum(linked):.1f}"]
     assert [line[-1] for line in shared] == ["seen segments"] * 3 + ["K"] * 3
 
 
-@pytest.mark.parametrize("name", list(SIGNATURES))
+@pytest.mark.parametrize("name", [*SIGNATURES, "pages/kitchen.md"])
 def test_every_file_carries_every_mark(name):
     dataset = {"synthetic": True, "supervised_features": True}
     records = run("a", dataset=dataset, method={"tuned_on": ("kitchen",)})
@@ -111,7 +111,7 @@ def test_every_file_carries_every_mark(name):
     text = build_board(records)[name]
     for mark in ("synthetic", "supervised features", "tuned on this data", "outside predictions"):
         assert mark in text
-    assert "used 3 clusters" in text
+    assert name == "README.md" or "used 3 clusters" in text
 
 
 def test_our_uniform_stands_beside_the_papers_only_on_real_inria():
@@ -120,15 +120,15 @@ def test_our_uniform_stands_beside_the_papers_only_on_real_inria():
         return build_board(run("uniform", scores={"jaccard": 0.1, "step_f1": 0.1586}, **details))
 
     header = ["Uniform", "K = 7", "K = 10", "K = 12", "K = 15"]
-    ours, theirs = table_with(header, page(name="inria")["README.md"])
+    ours, theirs = table_with(header, page(name="inria")["pages/papers.md"])
     assert (ours[2], theirs[1:]) == ("15.9", ["15.3", "17.9", "14.8", "15.4"])
     assert theirs[0].startswith("Reported")
-    assert "beside" not in page(name="inria", synthetic=True)["README.md"]
-    assert "beside" not in page(name="inria", tasks=5)["README.md"]
+    assert "beside" not in page(name="inria", synthetic=True)["pages/papers.md"]
+    assert "beside" not in page(name="inria", tasks=5)["pages/papers.md"]
 
 
 def test_names_stay_text_in_markdown(awkward_board):
-    text = awkward_board["README.md"]
+    text = joined_markdown(awkward_board)
     by_task = table_with(["Method", *sorted(NAMES)], text)
     assert sorted(line[0] for line in by_task) == sorted([*NAMES, "failed"])
     page = MarkdownIt("commonmark").render(text)
@@ -164,7 +164,9 @@ def test_forty_steps_all_look_different():
 
 def test_the_page_sorts_and_opens_a_task_offline(board, visit, tmp_path):
     (tmp_path / "index.html").write_text(board["index.html"], encoding="utf-8")
-    card = visit(tmp_path / "index.html").locator(".card", has_text="Commands").first
+    page = visit(tmp_path / "index.html")
+    page.locator("nav").get_by_text("kitchen").click()
+    card = page.locator(".card", has_text="Commands").first
     table = card.locator("table").first
 
     def order_after(heading):
@@ -177,7 +179,7 @@ def test_the_page_sorts_and_opens_a_task_offline(board, visit, tmp_path):
 
     tea = card.locator("table[aria-label=tea]")
     assert not tea.is_visible()
-    card.get_by_text("By task").click()
+    card.get_by_text("jaccard by task").click()
     card.locator("summary", has_text="tea").click()
     (gamma,) = [it for it in varied() if (it.method.name, it.task) == ("gamma", "tea")]
     assert f"gamma\t{100 * gamma.scores['jaccard']:.1f}" in tea.inner_text()

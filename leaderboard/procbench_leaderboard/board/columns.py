@@ -8,6 +8,7 @@ from procbench_leaderboard.board.descriptions import name_cell, tags, told, told
 from procbench_leaderboard.ranking.rows import MethodRow
 from procbench_leaderboard.ranking.sections import Section
 from procbench_leaderboard.ranking.standings import Ranking, Standing
+from procbench_leaderboard.ranking.tuning import Split
 from procbench_leaderboard.render.cells import (
     BLANK,
     Cell,
@@ -33,7 +34,7 @@ def page_columns(ranking: Ranking) -> list[Column]:
         Column("Method", lambda standing: name_cell(standing.row, bold=standing.leads_or_ties)),
         Column(ranking.metric, partial(_ranking_metric_cell, ranking.metric)),
         Column("95% interval", _interval_cell),
-        Column("To the leader", partial(_gap_cell, ranking)),
+        Column("To the leader", partial(gap_cell, ranking)),
         *(Column(name, partial(_other_metric_cell, name)) for name in other_metrics),
         Column("Seeds", lambda standing: integer_cell(len(standing.row.seeds))),
         Column("Time", lambda standing: time_cell(standing.row.seconds)),
@@ -83,6 +84,9 @@ def csv_columns(section: Section, ranking: Ranking, standing: Standing) -> dict[
         "gap_margin": standing.gap_margin,
         "verdict": standing.verdict,
         "command": " && ".join(row.commands),
+        "labelled": getattr(settings, "labelled", None),
+        "held_out": section.split is Split.HELD_OUT,
+        "release": "; ".join(row.releases),
     }
 
 
@@ -108,7 +112,7 @@ def _interval_cell(standing: Standing) -> Cell:
     return replace(score_cell(low), text=f"{percent(low)}\N{EN DASH}{percent(high)}")
 
 
-def _gap_cell(ranking: Ranking, standing: Standing) -> Cell:
+def gap_cell(ranking: Ranking, standing: Standing) -> Cell:
     if standing.verdict == "leader":
         return Cell("leader", value=0)
     cell = score_cell(standing.gap, standing.gap_margin)

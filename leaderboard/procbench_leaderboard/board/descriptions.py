@@ -1,10 +1,17 @@
 """What the board says about a row's method: its name, its tags, and what it was told."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
+from procbench_leaderboard.board.about import about
+from procbench_leaderboard.bundled import bundled_spec
+from procbench_leaderboard.ranking.code_versions import all_records, same_code
 from procbench_leaderboard.ranking.rows import MethodRow
 from procbench_leaderboard.ranking.tuning import tuned_tasks
 from procbench_leaderboard.render.cells import Cell
+
+CODE_DIFFERS = "code differs"
+TUNED = "tuned"
+_TUNED_ON = "tuned on"
 
 
 def name_cell(row: MethodRow, *, bold: bool = False) -> Cell:
@@ -21,9 +28,9 @@ def tags(row: MethodRow) -> tuple[str, ...]:
     if method.outside:
         found.append("outside predictions")
     if len(tuned) == len(row.tasks):
-        found.append("tuned on this data")
+        found.append(f"{_TUNED_ON} this data")
     elif tuned:
-        found.append(f"tuned on {len(tuned)} of these tasks")
+        found.append(f"{_TUNED_ON} {len(tuned)} of these tasks")
     if row.code_tag is not None:
         found.append(row.code_tag)
     if row.other_scorer:
@@ -33,6 +40,35 @@ def tags(row: MethodRow) -> tuple[str, ...]:
     devices = {record.device for record in row.records.values()}
     found.extend(sorted(devices - {"cpu"}))
     return tuple(found)
+
+
+def front_name(row: MethodRow, releases: Mapping[str, set[str]]) -> str:
+    """Its name, and its release if the method was another algorithm then than in its other rows.
+
+    `releases` has, for each method's name, those of procbench that made its rows.
+    """
+    name = row.example.method.name
+    earlier = set(about().other_algorithm_in.get(name, ()))
+    is_earlier = bool(row.releases) and earlier.issuperset(row.releases)
+    if is_earlier and releases[name] - earlier and bundled_spec(row.example) is not None:
+        return f"{row.name} of {row.releases[-1]}"
+    return row.name
+
+
+def tags_across_tables(
+    development: Sequence[MethodRow], held_out: Sequence[MethodRow]
+) -> tuple[str, ...]:
+    """The tags of one method's rows on several sets of data."""
+    found = []
+    for row in (*development, *held_out):
+        found += [tag for tag in tags(row) if not tag.startswith(_TUNED_ON)]
+    if any(map(tuned_tasks, development)):
+        found.append(TUNED)
+    if any(map(tuned_tasks, held_out)):
+        found.append(f"{_TUNED_ON} held-out tasks")
+    if not all(same_code(all_records(rows)) for rows in (development, held_out)):
+        found.append(CODE_DIFFERS)
+    return tuple(dict.fromkeys(found))
 
 
 def told(row: MethodRow) -> str:

@@ -9,16 +9,25 @@ from procbench_leaderboard.ranking.intervals import FEWEST_GROUPS, RELIABLE_GROU
 from procbench_leaderboard.ranking.rows import MethodRow
 from procbench_leaderboard.ranking.standings import Ranking
 from procbench_leaderboard.ranking.tables import Table
-from procbench_leaderboard.text import counted, first_few
+from procbench_leaderboard.text import counted, first_few, listed
 
 
 def table_notes(ranking: Ranking) -> list[str]:
     return [
         *_told(ranking),
-        *_unmet_rank_by(ranking),
-        *_code_versions(ranking),
+        *_releases(ranking),
         *_library_versions(ranking),
         *_resampled_groups(ranking),
+        *cautions(ranking),
+    ]
+
+
+def cautions(ranking: Ranking) -> list[str]:
+    """The notes that say what is amiss. The front page repeats them."""
+    return [
+        *_unmet_rank_by(ranking),
+        *_code_versions(ranking),
+        *_variants(ranking),
         *_single_seeds(ranking),
         *_limited_folds(ranking),
         *_unranked_rows(ranking),
@@ -29,6 +38,12 @@ def _told(ranking: Ranking) -> Iterator[str]:
     told = told_to_all(ranking.rows)
     if told is not None:
         yield f"Told to every method: {told}."
+
+
+def _releases(ranking: Ranking) -> Iterator[str]:
+    releases = sorted({release for row in ranking.rows for release in row.releases})
+    if releases:
+        yield f"Made with procbench {listed(releases)}."
 
 
 def _unmet_rank_by(ranking: Ranking) -> Iterator[str]:
@@ -50,6 +65,16 @@ def _code_versions(ranking: Ranking) -> Iterator[str]:
             f"The rows of {method} come from different versions of its code, so a gap between"
             " them says nothing about their parameters. Run them all again to compare them."
         )
+
+
+def _variants(ranking: Ranking) -> Iterator[str]:
+    by_name = group_by(ranking.rows, lambda row: row.example.method.name)
+    for name, rows in sorted(by_name.items()):
+        if len({row.method_key for row in rows}) > 1:
+            yield (
+                f"The variants of {name} are different classes or objects that share a name, so"
+                " each counts as a method of its own."
+            )
 
 
 def _library_versions(ranking: Ranking) -> Iterator[str]:

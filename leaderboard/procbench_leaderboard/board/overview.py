@@ -1,46 +1,95 @@
-"""The table at the top of the board, which names the leader of each other table."""
+"""The table at the top of the board, which names the best methods for each kind of data."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from procbench_leaderboard.board.descriptions import name_cell
+from procbench import TRACKS, Track
+from procbench_leaderboard.board import links
+from procbench_leaderboard.board.about import about
+from procbench_leaderboard.board.descriptions import front_name
+from procbench_leaderboard.board.front_data import FrontData
+from procbench_leaderboard.board.track_tables import split_title
+from procbench_leaderboard.ranking.sections import setting_order
 from procbench_leaderboard.ranking.standings import Ranking
-from procbench_leaderboard.render.cells import BLANK, Cell, score_cell
-from procbench_leaderboard.text import first_few
-
-HEADER = ("Data", "Table", "Ranked by", "Leader", "Score", "Tied with", "Best baseline")
+from procbench_leaderboard.render.cells import BLANK, Cell, Grid, percent
+from procbench_leaderboard.text import counted, first_few, format_pairs
 
 
-def overview_cells(section_link: Cell, ranking: Ranking) -> list[Cell]:
-    cells = [section_link, Cell(ranking.table.title), Cell(ranking.metric)]
+def overview_grid(front: Sequence[FrontData], releases: Mapping[str, set[str]]) -> Grid:
+    """A line for each set of data, and a column for one setting of each track."""
+    rankings = [ranking for data in front for ranking in data.rankings]
+    settings = {}
+    for track in TRACKS.values():
+        own = [ranking for ranking in rankings if ranking.table.track is track]
+        if own:
+            settings[track] = _featured_setting(track, own)
+
+    rows = []
+    for data in front:
+        leaders = {(it.table.track, it.table.setting): it for it in data.rankings}
+        cells = [_leader_cell(leaders.get(column), releases) for column in settings.items()]
+        rows.append([_data_cell(data), *cells, _kind_cell(data)])
+    headings = [f"{track.name.capitalize()}, {setting}" for track, setting in settings.items()]
+    return Grid("The best method for each kind of data", ["Data", *headings, "What it is"], rows)
+
+
+def _featured_setting(track: Track, rankings: Sequence[Ranking]) -> str:
+    tables = sorted((ranking.table for ranking in rankings), key=setting_order)
+    settings = [table.setting for table in tables]
+    featured = about().track(track.name).featured
+    return featured if featured is not None and featured in settings else settings[0]
+
+
+def _data_cell(data: FrontData) -> Cell:
+    tags = (split_title([data]).lower(),) if data.held_out else ()
+    return Cell(data.heading, tags=tags, link=links.section_link(data.section))
+
+
+def _kind_cell(data: FrontData) -> Cell:
+    section = data.section
+    dataset = section.example.dataset
+    facts = format_pairs({name: it for name, it in dataset.options.items() if name != "features"})
+    if section.videos is not None:
+        facts.append(counted(section.videos, "video"))
+    people = max((it.groups.people for it in data.rankings if it.groups is not None), default=0)
+    if people:
+        facts.append(f"{people:,} people")
+    facts += section.marks
+
+    if data.held_out:
+        kind = f"{counted(len(section.tables[0].tasks), 'task')} that no default was tuned on"
+    else:
+        kind = about().features(dataset.name, dataset.features).kind
+    if not kind or dataset.synthetic:
+        return Cell(", ".join(facts))
+    return Cell(kind, detail=f"({', '.join(facts)})")
+
+
+def _leader_cell(ranking: Ranking | None, releases: Mapping[str, set[str]]) -> Cell:
+    if ranking is None:
+        return BLANK
     if not ranking.ranked:
-        return [*cells, Cell("no complete row"), BLANK, BLANK, BLANK]
+        return Cell("no complete row")
     leader = ranking.ranked[0]
-    return [
-        *cells,
-        name_cell(leader.row, bold=True),
-        score_cell(leader.score),
-        Cell(_ties(ranking)),
-        _best_baseline(ranking),
-    ]
+    score = percent(leader.score or 0)
+    if leader.margin is not None:
+        score += f"\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{percent(leader.margin)}"
+    cell = Cell(front_name(leader.row, releases), bold=True)
+    return replace(cell, detail="; ".join([score, *_rivals(ranking, releases)]))
 
 
-def _ties(ranking: Ranking) -> str:
-    tied = [standing.row.label for standing in ranking.ranked if standing.verdict == "tie"]
-    if ranking.groups is None or not ranking.groups.allow_intervals:
-        return first_few(tied) or "too few groups to tell"
-
-    # With enough groups, only other code of the leader's own method goes untested.
-    untested = [standing.row.name for standing in ranking.ranked if standing.verdict is None]
+def _rivals(ranking: Ranking, releases: Mapping[str, set[str]]) -> list[str]:
+    tied = [front_name(it.row, releases) for it in ranking.ranked if it.verdict == "tie"]
+    untested = [it.row.name for it in ranking.ranked if it.verdict is None]
     parts = []
     if tied:
-        parts.append(first_few(tied))
-    if untested:
+        parts.append(f"tied with {first_few(tied)}")
+    elif len(ranking.ranked) > 1:
+        second = ranking.ranked[1]
+        parts.append(f"next {front_name(second.row, releases)} {percent(second.score or 0)}")
+    if not ranking.bootstraps:
+        parts.append("too few groups to tell")
+    elif untested:
+        # With enough groups, only other code of the leader's own method goes untested.
         parts.append(f"can't tell for {first_few(untested)}, whose code differs")
-    return "; ".join(parts) or "none"
-
-
-def _best_baseline(ranking: Ranking) -> Cell:
-    for standing in ranking.ranked:
-        if standing.row.example.method.baseline:
-            return replace(score_cell(standing.score), detail=standing.row.name)
-    return BLANK
+    return parts

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import mode
 
 from procbench_leaderboard.board.columns import metric_cell
-from procbench_leaderboard.board.descriptions import tags
+from procbench_leaderboard.board.descriptions import CODE_DIFFERS, tags
 from procbench_leaderboard.ranking.code_versions import all_records, same_code
 from procbench_leaderboard.ranking.grouping import group_by
 from procbench_leaderboard.ranking.rows import MethodRow
@@ -12,8 +12,6 @@ from procbench_leaderboard.ranking.standings import Ranking, Standing
 from procbench_leaderboard.render.cells import BLANK, Cell, Grid
 
 Sweep = Sequence[Ranking]
-
-CODE_DIFFERS = "code differs"
 
 
 def find_sweeps(rankings: Sequence[Ranking]) -> list[Sweep]:

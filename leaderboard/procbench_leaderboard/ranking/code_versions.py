@@ -50,7 +50,7 @@ def with_code_versions(rows: Sequence[MethodRow]) -> list[MethodRow]:
     """One table's rows, with `code_version` set for each method whose rows differ in code."""
     finished = [row for row in rows if row.records and not row.example.method.outside]
     marked = {}
-    for method_rows in group_by(finished, lambda row: row.example.method.name).values():
+    for method_rows in group_by(finished, lambda row: row.method_key).values():
         versions = _group_by_code(method_rows)
         if len(versions) == 1:
             continue

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean, stdev
 from typing import Self
 
@@ -9,6 +10,8 @@ from procbench import Record
 from procbench_leaderboard.text import format_pairs
 
 TaskAndSeed = tuple[str, int]
+
+_DISTRIBUTION = "procbench-suite"
 
 
 def task_and_seed(record: Record) -> TaskAndSeed:
@@ -34,7 +37,7 @@ class MethodRow:
     code_version: str | None = None
     """Set only where the table has rows of this method from different versions of its code."""
 
-    @property
+    @cached_property
     def name(self) -> str:
         """The method, with the parameters that differ from its defaults."""
         method = self.example.method
@@ -50,12 +53,22 @@ class MethodRow:
         """Its name and any code version, for places that show no tags."""
         return self.name if self.code_tag is None else f"{self.name}, {self.code_tag}"
 
+    @cached_property
+    def releases(self) -> list[str]:
+        """Those of procbench that made its records."""
+        found = {record.versions.get(_DISTRIBUTION) for record in self.records.values()}
+        return sorted(release for release in found if release is not None)
+
+    @property
+    def method_key(self) -> tuple[str, str]:
+        """Classes that one factory makes share a name, yet each is a method of its own."""
+        return self.example.method.name, self.example.method.variant or ""
+
     def differs_in_code(self, other: Self) -> bool:
         """Whether the two rows are one method, from different versions of its code."""
         if self.code_version is None or other.code_version is None:
             return False
-        same_method = self.example.method.name == other.example.method.name
-        return same_method and self.code_version != other.code_version
+        return self.method_key == other.method_key and self.code_version != other.code_version
 
     def score(self, metric: str, task: str | None = None) -> float | None:
         """The mean over seeds, for one task or all. None unless every record has the metric."""
@@ -74,7 +87,7 @@ class MethodRow:
             return None
         return fmean(record.seconds for record in self.records.values()) * len(self.tasks)
 
-    @property
+    @cached_property
     def metrics(self) -> set[str]:
         """Every metric that any of its records has."""
         names: set[str] = set()
@@ -105,6 +118,6 @@ class MethodRow:
 
     def _scores_of_all_tasks(self, record: Record) -> Mapping[str, float]:
         # A pooled score covers its whole run, so it says nothing of any other set of tasks.
-        if set(record.cohort) == set(self.tasks):
-            return record.scores | record.pooled_scores
+        if record.pooled_scores and set(record.cohort) == set(self.tasks):
+            return record.pooled_scores | record.scores
         return record.scores

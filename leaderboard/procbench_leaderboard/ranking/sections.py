@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from procbench import TRACKS, Record
 from procbench_leaderboard.ranking.grouping import group_by
+from procbench_leaderboard.ranking.rows import MethodRow
 from procbench_leaderboard.ranking.tables import Table, make_tables
+from procbench_leaderboard.ranking.tuning import Split, split_of_rows
 from procbench_leaderboard.text import counted, first_few, format_pairs, short_hash
 
 
@@ -18,10 +21,49 @@ class Section:
     tables: tuple[Table, ...]
 
     @property
+    def example(self) -> Record:
+        """One of its records, for the dataset."""
+        return self.tables[0].example
+
+    @property
+    def has_features(self) -> bool:
+        return bool(self.tables[0].features)
+
+    @property
+    def rows(self) -> list[MethodRow]:
+        return [row for table in self.tables for row in table.rows]
+
+    @cached_property
+    def split(self) -> Split:
+        return split_of_rows(self.rows)
+
+    @cached_property
+    def videos(self) -> int | None:
+        """None unless every task has a finished record that tested all its videos."""
+        by_task = {}
+        for row in self.rows:
+            for record in row.records.values():
+                if record.settings.folds is None:
+                    by_task[record.task] = len(record.videos)
+        if len(by_task) < len(self.tables[0].tasks):
+            return None
+        return sum(by_task.values())
+
+    @property
+    def marks(self) -> list[str]:
+        """Why its scores may be higher than on other data."""
+        marks = []
+        if self.example.dataset.synthetic:
+            marks.append("synthetic")
+        if self.has_features and self.example.dataset.supervised_features:
+            marks.append("supervised features")
+        return marks
+
+    @property
     def notes(self) -> list[str]:
         """What a reader must know about the data."""
         notes = []
-        if self.tables[0].example.dataset.synthetic:
+        if self.example.dataset.synthetic:
             notes.append("Synthetic data: these scores say nothing about real video.")
         for table in self.tables:
             notes.extend(table.example.dataset.notes)
@@ -37,27 +79,32 @@ def make_sections(records: Iterable[Record]) -> list[Section]:
     """Every table that the records make, in an order that doesn't depend on theirs."""
     tables = sorted(make_tables(records), key=_table_order)
     by_data = group_by(tables, _section_order)
-    sections = [Section(_title(by_data[key]), tuple(by_data[key])) for key in sorted(by_data)]
+    sections = [_titled(by_data[key]) for key in sorted(by_data)]
+    sections.sort(key=lambda section: section.split is Split.HELD_OUT)
     by_title = group_by(sections, lambda section: section.title)
     return [_with_unique_title(section, by_title[section.title]) for section in sections]
 
 
-def _table_order(table: Table) -> tuple[Any, ...]:
+def setting_order(table: Table) -> tuple[Any, ...]:
+    """Sorts the tables of one track."""
     settings = table.example.settings
-    return (
-        list(TRACKS).index(table.track.name),
-        table.other_settings,
-        _seen_order(settings.seen),
-        settings.steps or 0,
-        table.title,
-    )
+    varied = (settings.seen, getattr(settings, "labelled", None), settings.steps)
+    return table.track.describe_fixed(settings), *map(_value_order, varied), table.title
 
 
-def _seen_order(seen: str | None) -> tuple[bool, float]:
-    """Counts come before percentages, and each in numeric order."""
-    if seen is None:
-        return False, 0
-    return seen.endswith("%"), float(seen.removesuffix("%"))
+def _table_order(table: Table) -> tuple[Any, ...]:
+    return list(TRACKS).index(table.track.name), table.other_settings, setting_order(table)
+
+
+def _value_order(value: int | str | None) -> tuple[int, int]:
+    """The default, then counts, then percentages, each in numeric order, and last any word."""
+    if value is None:
+        return 0, 0
+    text = str(value)
+    number = text.removesuffix("%")
+    if not number.isdecimal():
+        return 3, 0
+    return (2 if text.endswith("%") else 1), int(number)
 
 
 def _section_order(table: Table) -> tuple[Any, ...]:
@@ -73,38 +120,23 @@ def _section_order(table: Table) -> tuple[Any, ...]:
     )
 
 
-def _title(tables: Sequence[Table]) -> str:
-    first = tables[0]
-    dataset = first.example.dataset
+def _titled(tables: Sequence[Table]) -> Section:
+    section = Section("", tuple(tables))
+    dataset = section.example.dataset
+    tasks = tables[0].tasks
     parts = [dataset.name, *format_pairs(dataset.options)]
-    if not first.features:
+    if not section.has_features:
         parts.append("labels only")
     elif dataset.features:
         parts.append(dataset.features)
-    if len(first.tasks) < dataset.tasks:
-        parts.append(f"{len(first.tasks)} of {dataset.tasks} tasks ({first_few(first.tasks)})")
-    videos = _count_videos(tables)
-    if videos is not None:
-        parts.append(counted(videos, "video"))
-    if dataset.synthetic:
-        parts.append("synthetic")
-    if first.features and dataset.supervised_features:
-        parts.append("supervised features")
-    return ", ".join(parts)
-
-
-def _count_videos(tables: Sequence[Table]) -> int | None:
-    """None unless every task has a finished record that tested all its videos."""
-    by_task = {}
-    for table in tables:
-        if table.example.settings.folds is not None:
-            continue
-        for row in table.rows:
-            for record in row.records.values():
-                by_task[record.task] = len(record.videos)
-    if len(by_task) < len(tables[0].tasks):
-        return None
-    return sum(by_task.values())
+    if len(tasks) < dataset.tasks:
+        parts.append(f"{len(tasks)} of {dataset.tasks} tasks ({first_few(tasks)})")
+    if section.videos is not None:
+        parts.append(counted(section.videos, "video"))
+    parts += section.marks
+    if section.split is Split.HELD_OUT:
+        parts.append("held out")
+    return replace(section, title=", ".join(parts))
 
 
 def _with_unique_title(section: Section, same_title: Sequence[Section]) -> Section:

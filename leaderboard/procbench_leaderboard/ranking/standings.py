@@ -1,7 +1,8 @@
 """Ranks a table's rows, and compares each with the leader."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from procbench import TRACKS, InputError
@@ -49,7 +50,7 @@ class Standing:
         return self.verdict in ("leader", "tie")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ranking:
     table: Table
     metric: str
@@ -57,6 +58,12 @@ class Ranking:
     """Best first, and the unranked last."""
     groups: intervals.Groups | None
     """None where no row is ranked."""
+    bootstraps: Mapping[MethodRow, intervals.Bootstrap] = field(default_factory=dict)
+    """One for each ranked row. Empty with too few groups for intervals."""
+
+    @cached_property
+    def standing_of(self) -> Mapping[MethodRow, Standing]:
+        return {standing.row: standing for standing in self.standings}
 
     @property
     def rows(self) -> list[MethodRow]:
@@ -99,7 +106,7 @@ def rank_table(table: Table, rank_by: str | None = None) -> Ranking:
             if bootstraps and not row.differs_in_code(leader):
                 gap_margin = intervals.paired_margin(bootstraps[row], bootstraps[leader])
         ranked.append(Standing(row, scores[row], rank, margin, gap, gap_margin))
-    return Ranking(table, metric, (*ranked, *unranked), groups)
+    return Ranking(table, metric, (*ranked, *unranked), groups, bootstraps)
 
 
 def scores_best_first(rows: Iterable[MethodRow], metric: str) -> dict[MethodRow, float]:

@@ -8,7 +8,11 @@ from procbench import TRACKS, Record, Track
 from procbench_leaderboard.ranking.assembly import make_rows
 from procbench_leaderboard.ranking.grouping import group_by
 from procbench_leaderboard.ranking.rows import MethodRow
-from procbench_leaderboard.ranking.tuning import with_named_tasks
+from procbench_leaderboard.ranking.tuning import (
+    development_tasks,
+    split_of,
+    with_named_tasks,
+)
 from procbench_leaderboard.text import canonical_json
 
 DEFAULT_NORMALIZE = "center"
@@ -61,6 +65,11 @@ class Table:
         return (*described, f"normalize {self.normalize}")
 
     @property
+    def setting(self) -> str:
+        """All of the track's settings. Normalisation isn't one: it belongs to the data."""
+        return ", ".join([self.varied_setting, *self.track.describe_fixed(self.example.settings)])
+
+    @property
     def title(self) -> str:
         return ", ".join([self.track.name.capitalize(), self.varied_setting, *self.other_settings])
 
@@ -81,17 +90,26 @@ def make_tables(records: Iterable[Record]) -> Iterator[Table]:
             yield _make_table(labels, frozenset(), featureless, shared=[])
 
 
-def _group_by_labels(records: Iterable[Record]) -> Iterator[tuple[Fingerprints, list[Record]]]:
+def _group_by_labels(records: Sequence[Record]) -> Iterator[tuple[Fingerprints, list[Record]]]:
     """The records of each protocol on each set of labels, whatever options loaded those."""
     groups = defaultdict(list)
     by_options = group_by(records, lambda record: (_protocol(record), _options(record)))
+    by_dataset = group_by(records, lambda record: record.dataset.name)
+    development = {name: development_tasks(members) for name, members in by_dataset.items()}
     for (protocol, _), candidates in by_options.items():
-        for labels in _maximal_sets(_run_labels(record) for record in candidates):
+        for labels in _label_sets(candidates, development[candidates[0].dataset.name]):
             for record in candidates:
                 if (record.task, record.cohort[record.task].labels) in labels:
                     groups[protocol, labels].append(record)
     for (_, labels), members in groups.items():
         yield labels, members
+
+
+def _label_sets(records: Sequence[Record], development: set[str]) -> list[Fingerprints]:
+    """The widest runs. One on all tasks leaves development and held-out their own tables."""
+    runs = {_run_labels(record) for record in records}
+    by_split = group_by(runs, lambda labels: split_of([task for task, _ in labels], development))
+    return [labels for members in by_split.values() for labels in _maximal_sets(members)]
 
 
 def _group_by_features(

@@ -1,12 +1,22 @@
 """What the Markdown, HTML and LaTeX templates all draw: grids of plain-text cells."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from procbench_leaderboard.rounding import without_noise
 
+_PLAIN_NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")
 _MINUTE = 60
 _HOUR = 3600
+
+
+@dataclass(frozen=True)
+class Link:
+    """A part of the board. Markdown has several pages, and HTML has one."""
+
+    page: str
+    anchor: str
 
 
 @dataclass(frozen=True)
@@ -18,8 +28,12 @@ class Cell:
     """Follows the text, less prominently."""
     bold: bool = False
     tags: tuple[str, ...] = ()
-    anchor: str = ""
-    """The part of the page that it links to."""
+    link: Link | None = None
+
+    @property
+    def is_plain_number(self) -> bool:
+        """Whether its text can sort it, so that a page needn't also hold its value."""
+        return _PLAIN_NUMBER.fullmatch(self.text) is not None
 
 
 @dataclass(frozen=True)
@@ -36,6 +50,13 @@ class Grid:
         """For each column, whether it holds numbers."""
         columns = range(len(self.header))
         return [any(row[column].value is not None for row in self.rows) for column in columns]
+
+    @property
+    def column_kinds(self) -> list[str]:
+        """For each column, its CSS class. The "name" stays in view when the table scrolls."""
+        kinds = ["number" if numeric else "" for numeric in self.numeric]
+        kinds[self.header.index("Method") if "Method" in self.header else 0] = "name"
+        return kinds
 
 
 BLANK = Cell("\N{EN DASH}")

@@ -6,6 +6,7 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from procbench_leaderboard.render import escape, palette
+from procbench_leaderboard.text import listed
 
 _THIS_PACKAGE = "procbench_leaderboard"
 
@@ -30,5 +31,6 @@ def _environment(package: str) -> Environment:
     )
     environment.globals.update(palette=palette, step_class=palette.step_class)
     environment.filters.update(markdown=escape.markdown, fenced=escape.fenced, latex=escape.latex)
+    environment.filters.update(listed=listed)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment

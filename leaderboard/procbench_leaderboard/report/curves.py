@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from procbench_leaderboard.board.sweeps import CODE_DIFFERS, find_sweeps, sweep_grid
+from procbench_leaderboard.board.descriptions import CODE_DIFFERS
+from procbench_leaderboard.board.sweeps import find_sweeps, sweep_grid
 from procbench_leaderboard.ranking.standings import Ranking
 from procbench_leaderboard.report.charts import Chart, line_chart
 from procbench_leaderboard.report.parameters import parameter_sweeps
