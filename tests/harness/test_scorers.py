@@ -156,7 +156,7 @@ def test_the_scorer_tells_which_metric_changed(monkeypatch):
         return from_overlaps("mof" if name == "frame_f1" else name, counts)
 
     monkeypatch.setattr("procbench.metrics.matched.from_overlaps", changed)
-    differing = DiscoveryTrack().scorer().items() - DiscoveryTrack.first_scorer.items()
+    differing = DiscoveryTrack.first_scorer.items() - DiscoveryTrack().scorer().items()
     assert dict(differing).keys() & DiscoveryTrack.first_scorer.keys() == {"frame_f1"}
 
 
