@@ -1,6 +1,7 @@
 """How often intervals hold the true mean, and how often two equal methods are called different.
 
-`python -m tests.leaderboard.simulation [TRIALS]` prints the table in docs/leaderboard.md.
+`python -m tests.leaderboard.simulation [TRIALS]` prints the table in docs/leaderboard.md, and
+`python -m tests.leaderboard.simulation compare` the one in docs/paper.md.
 
 Each trial draws new people and new seeds. A method's skill on a video is the sum of how easy the
 person is, how well the method suits the person, the luck of the seed on the task, and noise. The
@@ -51,6 +52,7 @@ SCENARIOS = (
     Scenario("The same, near chance", (each_of(range(5)),), 1, seed_luck=0, skill=-3),
     Scenario("30 people, 1 task, only 1 seed of a random method", (each_of(range(30)),), 1),
 )
+EIGHT_PEOPLE = Scenario("8 people, 1 task, no randomness", (each_of(range(8)),), 1, seed_luck=0)
 
 
 def _finished(skills, people, metric, rng):
@@ -137,5 +139,15 @@ def main(trials=500):
         print(f"| {scenario.name} |", " | ".join(cells), "|", flush=True)
 
 
+def print_comparisons(trials=1000):
+    print("| Datasets | Corrected | Uncorrected |\n|--:|--:|--:|")
+    for datasets in (1, 4):
+        rates = simulate_comparisons(EIGHT_PEOPLE, "completion_f1", trials, datasets)
+        print(f"| {datasets} |", " | ".join(f"{rate:.1%}" for rate in rates), "|", flush=True)
+
+
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    if sys.argv[1:] == ["compare"]:
+        print_comparisons()
+    else:
+        main(*map(int, sys.argv[1:]))

@@ -8,9 +8,7 @@ from procbench import InputError
 from procbench_leaderboard import compare
 from procbench_leaderboard.paper.significance import holm
 from tests.leaderboard.helpers import discovery_videos, lines, record, run, store
-from tests.leaderboard.simulation import Scenario, each_of, simulate_comparisons
-
-EIGHT_PEOPLE = Scenario("", (each_of(range(8)),), seeds=1, seed_luck=0)
+from tests.leaderboard.simulation import EIGHT_PEOPLE, simulate_comparisons
 
 
 def test_equal_methods_are_called_different_about_5_percent_of_the_time():
