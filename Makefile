@@ -1,9 +1,11 @@
 # Needs a POSIX shell and Python 3.11 to 3.13, as in: make test PYTHON=python3.13
 PYTHON ?= python3
 VENV ?= .venv
+SUITE ?= standard
+JOBS ?= 2
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-lowest lint perf leaderboard api
+.PHONY: demo test test-lowest lint perf leaderboard results api
 
 demo: $(VENV)/.has-core
 	$(BIN)/procbench run --method jointseqfl,kmeans --dataset demo
@@ -27,6 +29,10 @@ perf: $(VENV)/.has-perf
 
 leaderboard: $(VENV)/.has-core
 	$(BIN)/procbench leaderboard leaderboard/results --out leaderboard
+
+# Needs the data of `procbench data fetch standard`. DATA names its folder, if not the usual one.
+results: $(VENV)/.has-core
+	$(BIN)/procbench run $(SUITE) $(if $(DATA),--data "$(DATA)") --jobs $(JOBS) --out leaderboard/results
 
 api: $(VENV)/.has-dev
 	$(BIN)/python docs/reference.py

@@ -32,12 +32,24 @@ def private_folders(tmp_path_factory):
         yield
 
 
+class RealData(type(Path())):
+    """`real_data / "inria"` is a plain path, and skips the test if the folder lacks it."""
+
+    def __truediv__(self, part):
+        path = Path(self, part)
+        if not path.exists():
+            pytest.skip(f"PROCBENCH_TEST_DATA has no {part}")
+        return path
+
+
 @pytest.fixture(scope="session")
 def real_data(pytestconfig):
     folder = os.environ.get("PROCBENCH_TEST_DATA")
     if not folder:
         pytest.skip("PROCBENCH_TEST_DATA doesn't name a folder of real data")
-    return (pytestconfig.invocation_params.dir / folder).resolve()
+    path = (pytestconfig.invocation_params.dir / folder).resolve()
+    assert path.is_dir(), f"PROCBENCH_TEST_DATA names {path}, which is not a folder"
+    return RealData(path)
 
 
 @pytest.fixture(scope="session")

@@ -56,6 +56,19 @@ def test_a_new_method_takes_the_settings_of_its_tracks_runs(run_suite):
     ]
 
 
+def test_only_a_method_that_can_be_fitted_joins_recognition(run_suite):
+    runs = [
+        {"method": "constant", "dataset": [SMALL_DEMO]},
+        {"method": "nearest-centroid", "dataset": [SMALL_DEMO], "labelled": 1},
+    ]
+    results = results_of(run_suite(runs, "--method", f"{FAKES}:Random,uniform"))
+    assert sorted((result["method"], result["track"]) for result in results) == [
+        ("fakes.py:Random", "discovery"),
+        ("uniform", "discovery"),
+        ("uniform", "recognition"),
+    ]
+
+
 @pytest.mark.parametrize(
     ("run", "method", "message"),
     [

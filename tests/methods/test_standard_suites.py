@@ -88,7 +88,7 @@ def test_the_other_suites_files_change_no_result(cli, tmp_path, suite, dataset, 
     outcomes = []
     for folder, on_disk in (("alone", [suite]), ("both", list(RECIPES))):
         write(tmp_path / folder / dataset, on_disk)
-        flags = ["--dataset", dataset, "--method", "kmeans", "--seeds", 1, "--data", folder]
+        flags = ["--dataset", dataset, "--method", "features-fl", "--seeds", 1, "--data", folder]
         done = cli("--debug", "run", suite, *flags, "--out", f"{folder}-results")
         assert done.returncode == 0, done.stderr
         outcomes.append(
@@ -97,7 +97,7 @@ def test_the_other_suites_files_change_no_result(cli, tmp_path, suite, dataset, 
                 for record in procbench.read_records(f"{folder}-results")
             }
         )
-    assert len(outcomes[0]) >= 9
+    assert len(outcomes[0]) >= 6
     assert outcomes[0] == outcomes[1]
 
 

@@ -13,7 +13,7 @@ from procbench import io
 from procbench.contracts.options import Options
 from procbench.contracts.specs import MethodSpec, SuiteSpec
 from procbench.errors import InputError, unknown
-from procbench.planning.methods import choose_method
+from procbench.planning.methods import ChosenMethod, choose_method
 from procbench.planning.request import Request, make_request
 from procbench.registry.plugins import find, names
 from procbench.tracks import TRACKS
@@ -178,23 +178,28 @@ def _only_methods(requests: list[Request], wanted: list[str]) -> list[Request]:
     ]
 
 
-def _runs_for_new_method(requests: list[Request], method: str) -> list[Request]:
-    """The data and settings of each run in the method's track. Their parameters aren't its own."""
-    track = choose_method(method).spec.track
+def _runs_for_new_method(requests: list[Request], name: str) -> list[Request]:
+    """The data and settings of each run in the method's tracks. Their parameters aren't its own."""
+    method = choose_method(name)
     runs = [
-        replace(request, methods=(method,), params={})
+        replace(request, methods=(name,), params={})
         for request in requests
-        if track in _tracks_of(request)
+        if _can_join(method, request)
     ]
     if not runs:
-        raise InputError(f"{method} is a {track} method, and this suite has no such runs.")
+        raise InputError(
+            f"{name} is a {method.track.name} method, and this suite has no such runs."
+        )
     return runs
 
 
-def _tracks_of(request: Request) -> set[str]:
+def _can_join(method: ChosenMethod, request: Request) -> bool:
+    for track in TRACKS.values():
+        if track.is_asked_for(request):
+            return track.takes(method.kind)
     if "all" in _method_names(request):
-        return set(TRACKS)
-    return {choose_method(method).spec.track for method in request.methods}
+        return True
+    return any(choose_method(other).track is method.track for other in request.methods)
 
 
 def _overridden(request: Request, flags: Request, several_datasets: bool) -> Request:

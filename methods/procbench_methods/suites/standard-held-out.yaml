@@ -15,7 +15,22 @@ runs:
     seeds: 3
     method:
       [uniform, constant, kmeans, fl, seqfl, jointseqfl, alayrac-video, sener, cte, asot, keystep]
-  # Completion.
+  # Discovery without it, for the methods that can choose.
+  - <<: *common
+    steps: auto
+    method: [kmeans, keystep]
+  # Recognition.
+  - <<: *common
+    labelled: [0, 1, 3, all]
+    method: [kmeans, keystep]
+  - <<: *common
+    labelled: [1, 3, all]
+    method: [nearest-centroid]
+  # These learn nothing from labels, and each further setting would fit them five more times.
+  - <<: *common
+    labelled: 0
+    method: [uniform, jointseqfl, cte, asot]
+  # Completion. One setting only, as its networks are the costliest part of the suite.
   - <<: *common
     seen: 2
     method:
