@@ -1,4 +1,4 @@
-"""The README's first commands on the real data, from a server on loopback."""
+"""Fetching and running the standard suite on the real data, from a server on loopback."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -9,7 +9,7 @@ import procbench
 from procbench_datasets.fetch.planning import plan_downloads
 
 COMMITTED = Path(__file__).parents[2] / "leaderboard/results"
-METHODS = ("uniform", "uniform-spaced", "nearest-centroid")
+METHODS = ("constant", "uniform-spaced", "uniform-random")
 
 
 def by_unit(records):
@@ -35,7 +35,7 @@ def test_fetch_and_run_give_the_committed_scores(cli, server, real_data):
     assert done.returncode == 0, done.stderr
     records = procbench.read_records("results")
     assert len({record.task for record in records}) == 9
-    assert {record.track for record in records} == set(procbench.TRACKS)
+    assert {record.method.name for record in records} >= set(METHODS)
 
     committed = by_unit(
         record
