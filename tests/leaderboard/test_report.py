@@ -70,6 +70,30 @@ def test_completion_shows_representatives_and_the_steps_they_lie_in(cli, data, t
         assert len(lane["seen"] + lane["found"]) == len(prediction.representatives[index])
 
 
+def test_recognition_is_drawn_as_predicted_and_never_matched_again(cli, data, tmp_path):
+    (data / "tea/labels/three.txt").write_text("cut\n" * 4 + "pour\n" * 4)
+    results = tmp_path / "results"
+    procbench.run("uniform", "folder", data=data, labelled=0, out=results)
+    assert cli("report", "--data", data).stderr == ""
+    (task,) = timelines(results / "report.html")
+    (record,) = procbench.read_records(results)
+    legend = ["pour", "cut", "<b>mix</b>"]
+    places = [*(legend.index(step) for step in record.steps), -1]
+    labels = procbench.read_prediction(results, record).labels
+    for video, steps in zip(record.videos, labels, strict=True):
+        assert rows(task[video.name]["uniform"]) == [places[step] for step in steps]
+    assert task["three"]["uniform"]["missed"] == [0]
+
+
+def test_a_method_that_chooses_k_is_ranked_strictly_and_shows_its_clusters(cli, tmp_path):
+    cli("run", "--method=kmeans", "--task=brew_coffee", "--steps=auto", "--debug")
+    cli("report")
+    (record,) = procbench.read_records(tmp_path / "results")
+    text = (tmp_path / "results/report.html").read_text(encoding="utf-8")
+    assert "The matching under strict_jaccard" in text
+    assert f">{record.clusters_used} clusters<" in text
+
+
 def test_outside_predictions_of_some_videos_meet_their_truth(cli, data, tmp_path):
     (tmp_path / "theirs").mkdir()
     (tmp_path / "theirs" / "three.txt").write_text("\n".join("77777999"))

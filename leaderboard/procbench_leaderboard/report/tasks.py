@@ -33,7 +33,8 @@ class ReportTask:
     timelines: list[VideoTimeline] = field(default_factory=list)
     videos: int = 0
     """How many it has, whether or not the page has room for their timelines."""
-    procedures: list[tuple[str, list[int]]] = field(default_factory=list)
+    procedures: list[tuple[str, list[int], int]] = field(default_factory=list)
+    """Each row's name, its procedure, and how many clusters it used."""
     missed: list[tuple[str, list[int]]] = field(default_factory=list)
     """Each row's name, with the steps that it missed."""
     matching: Grid | None = None
@@ -58,7 +59,7 @@ def lay_out_task(
     legend = Legend(example, task)
     shown.steps = legend.names
     if not ranking.table.track.finds_representatives:
-        _add_matchings(shown, records, ranking.metric, legend)
+        _add_matchings(shown, records, ranking, legend)
 
     lanes = []
     for row_name, record in records:
@@ -106,33 +107,41 @@ def _add_timelines(
 
 
 def _add_matchings(
-    shown: ReportTask, records: Sequence[tuple[str, Record]], metric: str, legend: Legend
+    shown: ReportTask, records: Sequence[tuple[str, Record]], ranking: Ranking, legend: Legend
 ) -> None:
     """All that the records tell without their predictions."""
+    # Without a procedure, the predictions name steps, and no cluster was matched.
+    has_clusters = ranking.table.track.finds_procedure
     columns = []
     for row_name, record in records:
-        steps = cluster_steps(record, metric)
+        steps = cluster_steps(record, ranking.metric)
         ious = step_ious(confusion(record, steps))
-        columns.append([_matching_cell(step, ious.get(step), steps) for step in legend.order])
+        details = _cluster_ids(steps, legend) if has_clusters else {}
+        columns.append([_iou_cell(ious.get(step), details.get(step, "")) for step in legend.order])
         missed = np.array([step for step, iou in ious.items() if iou < MISSED_BELOW], dtype=int)
         shown.missed.append((row_name, sorted(legend.places(missed).tolist())))
         if record.procedure:
             procedure = legend.places(steps[list(record.procedure)])
-            shown.procedures.append((row_name, procedure.tolist()))
+            shown.procedures.append((row_name, procedure.tolist(), record.clusters_used))
     names = [Cell(f"{place}. {name}") for place, name in enumerate(legend.names, start=1)]
+    notes = ["Each step's intersection over union. A dash means that these videos lack the step."]
+    if has_clusters:
+        notes.append("The id of the step's cluster follows it.")
     shown.matching = Grid(
-        title=f"The matching under {metric}",
+        title=f"The matching under {ranking.metric}" if has_clusters else "Scores by step",
         header=["Step", *(row_name for row_name, _ in records)],
         rows=list(zip(names, *columns, strict=True)),
-        notes=[
-            "Each step's intersection over union with its cluster, and that cluster's id."
-            " A dash means that these videos lack the step."
-        ],
+        notes=notes,
     )
 
 
-def _matching_cell(step: int, iou: float | None, steps_of_clusters: Ints) -> Cell:
+def _cluster_ids(steps_of_clusters: Ints, legend: Legend) -> dict[int, str]:
+    """By step."""
+    ids = {step: f"#{cluster}" for cluster, step in enumerate(steps_of_clusters.tolist())}
+    return {step: ids.get(step, "no cluster") for step in legend.order}
+
+
+def _iou_cell(iou: float | None, detail: str) -> Cell:
     if iou is None:
         return BLANK
-    clusters = [f"#{cluster}" for cluster in np.flatnonzero(steps_of_clusters == step)]
-    return Cell(percent(iou), value=round(iou, 4), detail=" ".join(clusters) or "no cluster")
+    return Cell(percent(iou), value=round(iou, 4), detail=detail)

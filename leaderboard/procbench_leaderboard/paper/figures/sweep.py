@@ -126,7 +126,9 @@ def _of_settings(
         first = group[0].table
         # One axis has one metric, even where the tables are ranked by different ones.
         metric = mode(ranking.metric for ranking in group)
-        all_settings = [ranking.table.example.settings.model_dump() for ranking in group]
+        all_settings = [
+            ranking.table.example.settings.model_dump(exclude={"normalize"}) for ranking in group
+        ]
         field = next(
             name for name in all_settings[0] if len({each[name] for each in all_settings}) > 1
         )
