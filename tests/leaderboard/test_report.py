@@ -77,12 +77,12 @@ def test_recognition_is_drawn_as_predicted_and_never_matched_again(cli, data, tm
     assert cli("report", "--data", data).stderr == ""
     (task,) = timelines(results / "report.html")
     (record,) = procbench.read_records(results)
-    legend = ["pour", "cut", "<b>mix</b>"]
+    legend = ["cut", "pour", "<b>mix</b>"]
     places = [*(legend.index(step) for step in record.steps), -1]
     labels = procbench.read_prediction(results, record).labels
     for video, steps in zip(record.videos, labels, strict=True):
         assert rows(task[video.name]["uniform"]) == [places[step] for step in steps]
-    assert task["three"]["uniform"]["missed"] == [0]
+    assert task["three"]["uniform"]["missed"] == [1]
 
 
 def test_a_method_that_chooses_k_is_ranked_strictly_and_shows_its_clusters(cli, tmp_path):
