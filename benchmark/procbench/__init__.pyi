@@ -38,6 +38,7 @@ from .contracts.source import SourceFile as SourceFile
 from .contracts.specs import CommandSpec as CommandSpec
 from .contracts.specs import DatasetSpec as DatasetSpec
 from .contracts.specs import ExtractorSpec as ExtractorSpec
+from .contracts.specs import FormatSpec as FormatSpec
 from .contracts.specs import MethodSpec as MethodSpec
 from .contracts.specs import MetricSpec as MetricSpec
 from .contracts.specs import SuiteSpec as SuiteSpec

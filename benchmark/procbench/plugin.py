@@ -1,6 +1,6 @@
-"""The harness's own commands and metrics, registered like anyone else's."""
+"""The harness's own commands, metrics and formats, registered like anyone else's."""
 
-from procbench.contracts.specs import CommandSpec, MetricSpec, hookimpl
+from procbench.contracts.specs import CommandSpec, FileContent, FormatSpec, MetricSpec, hookimpl
 
 _DISCOVERY = {
     "step_f1": "Harmonic mean of step precision and step recall",
@@ -28,6 +28,44 @@ _SKIPS = {
     "skip_precision": "Share of the steps said to be left out of a video that really were",
     "skip_recall": "Share of the steps left out of a video that were said to be",
 }
+# Where several files could be a video's, the one whose ending comes first here is taken.
+_FORMATS: list[tuple[FileContent, str, str, str]] = [
+    ("labels", "label-lines", ".txt", "One label a line; result files of MS-TCN and NN-Viterbi"),
+    ("labels", "label-table", ".csv .tsv .txt", "Spans, starts or rows, of one video or many"),
+    ("labels", "label-array", ".npy", "One whole number or name a row"),
+    ("labels", "ranges", ".txt", "Lines such as `1-30 SIL` or `<open><jar> (5-40)`"),
+    ("labels", "audacity", ".txt", "Audacity's labels"),
+    ("labels", "boris", ".csv .tsv", "BORIS's aggregated events, or its START and STOP rows"),
+    ("labels", "elan", ".eaf .txt", "ELAN's files and its tab-delimited export"),
+    ("labels", "via", ".csv .json", "VIA's temporal segments and its projects"),
+    ("labels", "label-studio", ".json", "Label Studio's JSON and JSON-MIN exports"),
+    ("labels", "label-json", ".json", "ActivityNet's and COIN's layout, or lists of spans"),
+    ("labels", "label-xml", ".xml", "The tracks of CVAT for video; Breakfast's XML"),
+    ("features", "numpy", ".npy .npz", "One array; the output of video_features"),
+    ("features", "feature-table", ".txt .csv .tsv", "A row a line, with or without a header"),
+    ("features", "hdf5", ".h5 .hdf5 .hdf", "One array, or one for each video"),
+    ("subtitles", "subtitles", ".srt .vtt", "SubRip and WebVTT, also with rolling captions"),
+    ("subtitles", "whisper", ".tsv .json", "Whisper's transcripts"),
+]
+_READERS = {
+    "labels": "read_label_file",
+    "features": "read_features",
+    "subtitles": "read_subtitles",
+}
+
+
+@hookimpl
+def procbench_formats() -> list[FormatSpec]:
+    return [
+        FormatSpec(
+            name=name,
+            target=f"procbench.io:{_READERS[content]}",
+            summary=summary,
+            content=content,
+            suffixes=tuple(suffixes.split()),
+        )
+        for content, name, suffixes, summary in _FORMATS
+    ]
 
 
 @hookimpl

@@ -107,7 +107,6 @@ def test_span_tables_as_spreadsheets_write_them(tmp_path, text):
         ("a.txt", "SIL\ncafé\n".encode("cp1252"), "line 2: not Unicode"),
         ("a.txt", "SIL\nSIL\n\0\0\0", "not a text file"),
         ("a.txt", "a " * 2000, "one label on each line"),
-        ("a.txt", TABLE, ".csv file of step, start, end"),
         ("a.txt", "0.1 0.9\n0.8 0.2\n", "one label a line"),
         ("a.npy", np.ones((5, 3)), r"shape is \(5, 3\)"),
         ("a.npy", np.array([0.5, 1]), "whole numbers"),
@@ -121,7 +120,7 @@ def test_span_tables_as_spreadsheets_write_them(tmp_path, text):
         ("a.csv", "pour,1,5,2,5\n", "line 1: expected step, start, end"),
         ("a.csv", "pour;0.5;1,234\n", "thousands separator"),
         ("a.csv", "step,start_frame,end_frame\npour,30,60\n", "in seconds"),
-        ("a.csv", "step,start,duration\npour,30,60\n", "in seconds"),
+        ("a.csv", "step,start (min),end (min)\npour,30,60\n", "not in seconds"),
         ("a.csv", "SIL,sure\npour,unsure\n", "one label a line"),
     ],
 )

@@ -41,7 +41,12 @@ def list_plugins(
     if as_json:
         print(json.dumps({what: entries}, indent=2))
         return
-    _print_columns([[entry["name"], entry.get("track", ""), _about(entry)] for entry in entries])
+    _print_columns(
+        [
+            [entry["name"], entry.get("track", entry.get("content", "")), _about(entry)]
+            for entry in entries
+        ]
+    )
     if parameters:
         print()
         _print_columns([[f"  {p['name']}={p['default']}", p["description"]] for p in parameters])

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from procbench.contracts.arrays import Floats, Ints
 from procbench.errors import InputError
@@ -57,6 +57,8 @@ class Video:
     """The files that `read` opens, so that unchanged ones needn't be hashed again."""
     thumbnail: Callable[[float], bytes] | None = None
     """Gives a small JPEG of the picture at a time in seconds, where there is a video file."""
+    frame_times: Callable[[], NDArray[np.float64] | None] | None = None
+    """Gives the start of each frame and the last one's end in seconds, from a video file."""
     digest: str | None = None
     """Stands for the features in cache keys. The harness sets it. It belongs to `read`: a copy
     of the video with another reader has none."""
@@ -184,3 +186,7 @@ class Dataset:
     """One message for each file that couldn't be used. Any of them stops a run."""
     details: Mapping[str, str] = field(default_factory=dict)
     """What only `procbench data check` prints, such as the layout found."""
+    unused_files: Mapping[str, str] = field(default_factory=dict)
+    """The reason why each file wasn't used, by its path in the dataset's folder."""
+    label_options: Mapping[str, Any] = field(default_factory=dict)
+    """The `io.LabelOptions` that were stated for its labels. They hold for predictions too."""

@@ -12,6 +12,7 @@ from typing import Literal
 import pluggy
 
 TrackName = Literal["discovery", "completion", "recognition"]
+FileContent = Literal["labels", "features", "subtitles"]
 
 hookimpl = pluggy.HookimplMarker("procbench")
 """Marks a plugin's hook, such as `procbench_methods`. docs/plugins.md lists the hooks."""
@@ -83,6 +84,21 @@ class ExtractorSpec(CodeSpec):
 
 
 @dataclass(frozen=True, kw_only=True)
+class FormatSpec(CodeSpec):
+    """Describes a file format. Its `target` is a function that takes a file's `Path`.
+
+    For labels it returns `io.Span`s in seconds or `io.Labels`, or a dictionary of either by video
+    name. For features it returns a rows x width array, and for subtitles a list of `Caption`s. It
+    is asked before procbench's own reader, and returns None for a file that isn't in its format.
+    """
+
+    content: Literal["labels", "features", "subtitles"] = "labels"
+    """What such a file holds."""
+    suffixes: tuple[str, ...]
+    """The endings of its files, with the dot."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class SuiteSpec(Spec):
     """Describes a suite, which `procbench run NAME` runs."""
 
@@ -112,6 +128,10 @@ class Hooks:
 
     @_hookspec
     def procbench_extractors(self) -> Iterable[ExtractorSpec]:
+        return ()
+
+    @_hookspec
+    def procbench_formats(self) -> Iterable[FormatSpec]:
         return ()
 
     @_hookspec

@@ -2,34 +2,73 @@
 
 import hashlib
 import math
-import re
-import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
-from tokenize import TokenError
-from typing import IO, Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from procbench.contracts.arrays import Floats
 from procbench.errors import InputError
-from procbench.io.limits import MAX_ROWS, MAX_TEXT_FEATURE_BYTES, MAX_VALUES, MAX_WIDTH
-from procbench.io.text import check_download, read_text
+from procbench.io.arrays import array_shape, check_size, load_array
+from procbench.io.feature_text import find_layout, parse_values
+from procbench.io.formats import read_by_plugin
+from procbench.io.hdf5 import HDF5_SUFFIXES, hdf5_names, hdf5_shape, load_hdf5
+from procbench.io.limits import MAX_TEXT_FEATURE_BYTES
+from procbench.io.text import read_text
 
-_BINARY = (".npy", ".npz")
-_DAMAGE = (ValueError, EOFError, RuntimeError, TokenError, zipfile.BadZipFile, zlib.error)
-# Not the errors that a spreadsheet leaves in a cell, such as #DIV/0!.
-_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")
-_NUMBER = re.compile(r"[-+\u2212]?([\d.]+(e[-+]?\d*)?|nan|inf|infinity)", re.I)
+_NUMPY_SUFFIXES = (".npy", ".npz")
+
+
+class FeatureFile(NamedTuple):
+    """What is known of a feature file before its values are read."""
+
+    shape: tuple[int, int]
+    """The rows and width that `read_features` will return."""
+    notes: tuple[str, ...] = ()
+    """Which lines and columns are not features. Each is a sentence without its full stop."""
+
+
+def describe_features(path: Path, *, array: str | None = None) -> FeatureFile:
+    r"""Describe a feature file. Of NumPy's and HDF5 files, only the header is read.
+
+    Args:
+        path: A file that `read_features` can read.
+        array: As for `read_features`.
+
+    Returns:
+        Its shape, and what is left out of it.
+
+    Raises:
+        InputError: The file is unreadable, too large, or holds no matrix.
+
+    Example:
+        >>> _ = Path("a.csv").write_text("frame,x,y\n1,0.5,2\n")
+        >>> io.describe_features(Path("a.csv"))
+        FeatureFile(shape=(1, 2), notes=('Columns that only place a row were not ...: frame',))
+    """
+    values = _read_by_plugin(path)
+    if values is not None:
+        return FeatureFile((len(values), values.shape[1]))
+    if path.suffix.lower() in _NUMPY_SUFFIXES:
+        return FeatureFile(_matrix_shape(array_shape(path), path))
+    if path.suffix.lower() in HDF5_SUFFIXES:
+        return FeatureFile(_matrix_shape(hdf5_shape(path, array), path))
+    from procbench.cache.digest import digest, file_stamp
+    from procbench.cache.steps import remember
+
+    try:
+        key = digest("text layout", _parser_digest(), file_stamp(path))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None
+    found = remember(key, lambda: _describe_text(path))
+    rows, width = found["shape"].tolist()
+    return FeatureFile((rows, width), tuple(found["notes"].tolist()))
 
 
 def feature_shape(path: Path) -> tuple[int, int]:
-    """Find the shape of a feature file. Of a .npy or .npz file, only the header is read.
+    """Find the shape of a feature file, as `describe_features` does.
 
     Args:
         path: A file that `read_features` can read.
@@ -45,24 +84,38 @@ def feature_shape(path: Path) -> tuple[int, int]:
         >>> io.feature_shape(Path("a.npy"))
         (5, 3)
     """
-    if path.suffix.lower() in _BINARY:
-        return _matrix_shape(array_shape(path), path)
-    from procbench.cache.digest import digest, file_stamp
-    from procbench.cache.steps import remember
-
-    try:
-        key = digest("text shape", _parser_digest(), file_stamp(path))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from None
-    rows, width = remember(key, lambda: {"shape": np.array(_text_shape(path))})["shape"].tolist()
-    return rows, width
+    return describe_features(path).shape
 
 
-def read_features(path: Path) -> Floats:
+def list_arrays(path: Path) -> list[str]:
+    """List what stands at the top of an HDF5 file, such as an array for each video.
+
+    Args:
+        path: A feature file.
+
+    Returns:
+        The names that `read_features` takes as `array`. None for a file of another format.
+
+    Raises:
+        InputError: The HDF5 file is unreadable.
+
+    Example:
+        >>> import h5py
+        >>> with h5py.File("all.h5", "w") as file:
+        ...     file["a"], file["b"] = np.ones((5, 3)), np.ones((7, 3))
+        >>> io.list_arrays(Path("all.h5"))
+        ['a', 'b']
+    """
+    return hdf5_names(path) if path.suffix.lower() in HDF5_SUFFIXES else []
+
+
+def read_features(path: Path, *, array: str | None = None) -> Floats:
     r"""Read one video's features. Nothing is unpickled.
 
     Args:
-        path: A .npy file, a .npz file with one array, or text with a row on each line.
+        path: A .npy file, a .npz or HDF5 file with one array, or text with a row on each line.
+            Columns that are headed as frames, times or row numbers are left out.
+        array: The array or group to read, in an HDF5 file that holds several videos.
 
     Returns:
         A rows x width float32 array.
@@ -75,9 +128,15 @@ def read_features(path: Path) -> Floats:
         >>> io.read_features(Path("a.txt")).tolist()
         [[0.5, 1.0], [2.0, 3.0]]
     """
-    if path.suffix.lower() in _BINARY:
-        shape = feature_shape(path)
+    values = _read_by_plugin(path)
+    if values is not None:
+        return checked_features(values, path)
+    if path.suffix.lower() in _NUMPY_SUFFIXES:
+        shape = _matrix_shape(array_shape(path), path)
         return checked_features(load_array(path).reshape(shape), path)
+    if path.suffix.lower() in HDF5_SUFFIXES:
+        values = load_hdf5(path, array)
+        return checked_features(values.reshape(_matrix_shape(values.shape, path)), path)
     from procbench.cache.steps import remember
 
     text = read_text(path, limit=MAX_TEXT_FEATURE_BYTES)
@@ -116,68 +175,6 @@ def checked_features(values: NDArray[Any], path: Path) -> Floats:
     return features
 
 
-def array_shape(path: Path) -> tuple[int, ...]:
-    with _open_array(path) as (file, size):
-        old = npy.read_magic(file) == (1, 0)
-        shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(file)
-        missing = file.tell() + math.prod(shape) * dtype.itemsize - size
-    if dtype.hasobject:
-        raise InputError(
-            f"{path}: holds pickled Python objects, which are never loaded. Save a plain array."
-        )
-    _check_size(shape, path)
-    if missing > 0:
-        raise InputError(f"{path}: the file is truncated; {missing:,} bytes are missing.")
-    return shape
-
-
-def load_array(path: Path) -> NDArray[Any]:
-    with _open_array(path) as (file, _):
-        return npy.read_array(file, allow_pickle=False)
-
-
-@contextmanager
-def _open_array(path: Path) -> Iterator[tuple[IO[bytes], int]]:
-    """The .npy stream of a file, or of the one array in an archive, and its size."""
-    try:
-        with ExitStack() as stack:
-            file = stack.enter_context(path.open("rb"))
-            head, size = file.read(200), file.seek(0, 2)
-            file.seek(0)
-            if head.startswith(npy.MAGIC_PREFIX):
-                yield file, size
-                return
-            if not head.startswith(b"PK"):
-                check_download(path, head)
-                pickled = "a pickle, which is never loaded" if head[:1] == b"\x80" else None
-                raise InputError(f"{path}: this file is {pickled or _kind(head)}.")
-            archive = stack.enter_context(zipfile.ZipFile(file))
-            members = archive.infolist()
-            if len(members) != 1:
-                names = ", ".join(member.filename.removesuffix(".npy") for member in members[:5])
-                raise InputError(f"{path}: expected one array, but found {len(members)}: {names}.")
-            yield stack.enter_context(archive.open(members[0])), members[0].file_size
-    except InputError:
-        raise
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}.") from None
-    except _DAMAGE as error:
-        raise InputError(f"{path}: the file is damaged or truncated ({error}).") from None
-
-
-def _kind(head: bytes) -> str:
-    return "not a NumPy array" if head else "empty"
-
-
-def _check_size(shape: tuple[int, ...], path: Path) -> None:
-    *others, longest = sorted((1, 1, *shape))
-    if longest > MAX_ROWS or others[-1] > MAX_WIDTH or math.prod(shape) > MAX_VALUES:
-        raise InputError(
-            f"{path}: a shape of {shape} is beyond the limits of {MAX_ROWS:,} rows, "
-            f"{MAX_WIDTH:,} columns and {MAX_VALUES:,} values."
-        )
-
-
 def _matrix_shape(shape: tuple[int, ...], path: Path) -> tuple[int, int]:
     """Axes of length one, as a pooling layer or a batch leaves them, don't count."""
     axes = shape if len(shape) <= 2 else tuple(length for length in shape if length != 1)
@@ -193,73 +190,21 @@ def _parser_digest() -> str | None:
     return source_digest(_parse)
 
 
-def _text_shape(path: Path) -> tuple[int, int]:
-    lines, delimiter, indexed = _layout(read_text(path, limit=MAX_TEXT_FEATURE_BYTES), path)
-    width = len(_cells(lines[0][1], delimiter))
-    if indexed:
-        width -= 1
-    shape = len(lines), width
-    _check_size(shape, path)
-    return shape
+def _read_by_plugin(path: Path) -> NDArray[Any] | None:
+    values = read_by_plugin(path, "features")
+    if values is None:
+        return None
+    if not isinstance(values, np.ndarray):
+        raise InputError(f"{path}: its plugin returned {type(values).__name__}, not an array.")
+    check_size(values.shape, path)
+    return values.reshape(_matrix_shape(values.shape, path))
 
 
-def _layout(text: str, path: Path) -> tuple[list[tuple[int, str]], str | None, bool]:
-    """The numbered lines of numbers, their delimiter, and whether each starts with a row number."""
-    lines = [
-        (number, line)
-        for number, line in enumerate(text.split("\n"), 1)
-        if line.strip(' \t,;"\xa0') and not _COMMENT.match(line)
-    ]
-    first = next((place for place, (_, line) in enumerate(lines[:10]) if _is_numbers(line)), None)
-    if first is None:
-        cause = "expected rows of numbers, but found text" if lines else "the file is empty"
-        raise InputError(f"{path}: {cause}.")
-    line = lines[min(first + 1, len(lines) - 1)][1].strip()
-    spaced = re.search(r'[\d"]\s+[-+\d"]', line) is not None
-    delimiter = ";" if ";" in line else "," if "," in line and not spaced else None
-    # pandas heads the columns 0, 1, 2, ... and leaves the cell above its row numbers empty.
-    top = _cells(lines[first][1], delimiter)
-    counting = len(top) > 2 and top == [str(n) for n in range(len(top))]
-    if counting and delimiter is not None and "." in line:
-        first += 1
-    indexed = first > 0 and lines[first - 1][1].lstrip('"').startswith((",", ";", "\t"))
-    return lines[first:], delimiter, indexed
-
-
-def _is_numbers(line: str) -> bool:
-    """Mostly numbers, so that a damaged first row is an error and not taken for a title."""
-    cells = re.findall(r'[^\s,;"]+', line[:1000])
-    return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) >= len(cells) and (
-        len(cells) > 2 or all(map(_NUMBER.fullmatch, cells))
-    )
-
-
-def _plain(line: str, delimiter: str | None) -> str:
-    line = line.replace('"', "").replace("\u2212", "-").strip().strip(",;")
-    return line if delimiter == "," else line.replace(",", ".")
-
-
-def _cells(line: str, delimiter: str | None) -> list[str]:
-    return _plain(line, delimiter).split(delimiter)
+def _describe_text(path: Path) -> dict[str, NDArray[Any]]:
+    layout = find_layout(read_text(path, limit=MAX_TEXT_FEATURE_BYTES), path)
+    shape = len(layout.lines), len(layout.features)
+    return {"shape": np.array(shape), "notes": np.array(layout.notes, dtype=str)}
 
 
 def _parse(text: str, path: Path) -> Floats:
-    lines, delimiter, indexed = _layout(text, path)
-    try:
-        plain = (_plain(line, delimiter) for _, line in lines)
-        values = np.loadtxt(plain, delimiter=delimiter, ndmin=2, comments=None)
-    except ValueError as error:
-        width = len(_cells(lines[0][1], delimiter))
-        for number, line in lines:
-            cells, where = _cells(line, delimiter), f"{path}, line {number}"
-            wrong = [cell for cell in cells if not _NUMBER.fullmatch(cell.strip())]
-            if wrong:
-                raise InputError(f"{where}: {wrong[0][:50]!r} is not a number.") from None
-            if len(cells) != width:
-                raise InputError(
-                    f"{where}: {len(cells)} values, but line {lines[0][0]} has {width}."
-                ) from None
-        raise InputError(f"{path}: {error}") from None
-    if indexed:
-        values = values[:, 1:]
-    return checked_features(values, path)
+    return checked_features(parse_values(find_layout(text, path), path), path)

@@ -1,54 +1,121 @@
 """Predictions that were made elsewhere."""
 
-import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from procbench.contracts.data import Task, Video
 from procbench.errors import InputError
-from procbench.io.labels import Labels, parse_label_table, parse_labels, read_labels
-from procbench.io.limits import lengths_agree
-from procbench.io.spans import Span, holds_spans, label_rows, parse_spans
-from procbench.io.text import composed, read_text, scan, split_table
+from procbench.io.annotations.align import align_annotation
+from procbench.io.annotations.annotation import Annotation
+from procbench.io.annotations.files import NO_LABELS, read_label_file
+from procbench.io.annotations.options import LabelOptions
+from procbench.io.formats import format_suffixes
+from procbench.io.labels import Labels
+from procbench.io.limits import length_advice, lengths_agree
+from procbench.io.spans import label_rows
+from procbench.io.text import composed, scan
 
-_SECOND_CELL = re.compile(r'\s*[^\s",;][^",;\t]*[,;\t] *[^\s,;]')
-_TABLES = (".csv", ".tsv")
-_SUFFIXES = (".txt", ".npy", *_TABLES)
+_ONE_VIDEO_SUFFIXES = (".npy", "")
+_DOCUMENT_SUFFIXES = (".json", ".xml", ".eaf")
 
 
-def read_annotation(path: Path) -> Labels | tuple[Span, ...]:
-    r"""Read one video's labels, whether they are given by row or by time.
+@dataclass
+class FoundPredictions:
+    annotations: dict[tuple[str, str], Annotation] = field(default_factory=dict)
+    """By the names of the task and the video."""
+    unused: dict[Path, str] = field(default_factory=dict)
+    """The other files, each with the reason."""
 
-    Args:
-        path: A file that `read_labels` or `read_spans` can read.
 
-    Returns:
-        Spans from a .csv or .tsv file of three columns, and otherwise a label for each row.
+def collect_predictions(
+    source: Path, tasks: Sequence[Task], options: LabelOptions
+) -> FoundPredictions:
+    """Read a folder's predictions: a file for each video, or files that hold several videos."""
+    found = FoundPredictions()
+    own_files = find_predictions(source, tasks) if source.is_dir() else {}
+    for (task, video), path in own_files.items():
+        name = composed(video)
+        annotations = read_label_file(path, options, [name])
+        own = [annotation for annotation in annotations if annotation.video == name]
+        if not own:
+            raise InputError(f"{path}: it holds several videos, but not {video}.")
+        found.annotations[task, video] = own[0]
 
-    Raises:
-        InputError: The file is unreadable, or holds neither.
+    used = set(own_files.values())
+    for folder, candidates in _folders(source, tasks).items():
+        for path in _files(folder) if folder.is_dir() else [folder]:
+            if path not in used:
+                _add_shared_file(found, path, candidates, options, is_named=path == source)
+    return found
 
-    Example:
-        >>> _ = Path("a.csv").write_text("step,start,end\nboil,0,1.5\n")
-        >>> io.read_annotation(Path("a.csv"))
-        (Span(name='boil', start=0.0, end=1.5),)
-    """
-    if not path.name.lower().endswith(_TABLES):
-        return read_labels(path)
-    text = read_text(path)
-    head = text[:10_000]
-    if not head.strip() or holds_spans(split_table(head, path, 3)):
-        return parse_spans(text, path)
-    lines = head.split("\n")
-    several = sum(bool(_SECOND_CELL.match(line)) for line in lines)
-    return (parse_label_table if 2 * several >= len(lines) else parse_labels)(text, path)
+
+def _folders(source: Path, tasks: Sequence[Task]) -> dict[Path, Sequence[Task]]:
+    """Each place to look in, with the tasks that its files may be for."""
+    folders = {source: tasks}
+    if source.is_dir():
+        subfolders = _listing(source)[1]
+        folders |= {subfolders[task.name]: [task] for task in tasks if task.name in subfolders}
+    return folders
+
+
+def _files(folder: Path) -> list[Path]:
+    return [folder / entry.name for entry in scan(folder) if not entry.is_dir()]
+
+
+def _add_shared_file(
+    found: FoundPredictions,
+    path: Path,
+    tasks: Sequence[Task],
+    options: LabelOptions,
+    *,
+    is_named: bool,
+) -> None:
+    """Add the videos of a file that isn't named after one, or else say why it is not used."""
+    suffix = path.suffix.lower()
+    found.unused[path] = "it is for no video that is scored"
+    if suffix in _ONE_VIDEO_SUFFIXES and not is_named:
+        return
+    if path.stem.lower() in NO_LABELS or suffix not in (*format_suffixes("labels"), ""):
+        found.unused[path] = "it is not in a format of labels"
+        return
+    owners: dict[str, list[tuple[str, str]]] = {}
+    for task in tasks:
+        for video in task.videos:
+            owners.setdefault(composed(video.name), []).append((task.name, video.name))
+    try:
+        annotations = read_label_file(path, options, owners)
+    except InputError as error:
+        # Beside the files of single videos, it may be anything, such as a log.
+        if is_named or not found.annotations:
+            raise
+        found.unused[path] = str(error).removeprefix(str(path)).lstrip(":, ").rstrip(".")
+        return
+    for annotation in annotations:
+        keys = owners.get(annotation.video or "", [])
+        if len(keys) > 1:
+            raise InputError(
+                f"{path} could be for task {keys[0][0]} or {keys[1][0]}, as each has a video "
+                f"{annotation.video}. Put predictions in a folder for each task."
+            )
+        if not keys:
+            continue
+        earlier = found.annotations.setdefault(keys[0], annotation)
+        if earlier is annotation:
+            found.unused.pop(path, None)
+        elif earlier.path.stem != annotation.video:
+            raise InputError(
+                f"Both {earlier.path} and {path} predict video {annotation.video}. Keep one."
+            )
+        elif path in found.unused:
+            found.unused[path] = "its videos have files of their own"
 
 
 def find_predictions(folder: Path, tasks: Sequence[Task]) -> dict[tuple[str, str], Path]:
     r"""Find the file that predicts each video.
 
     Args:
-        folder: Holds `<task>/<video>` or `<video>`, ending in .txt, .npy, .csv, .tsv or nothing.
+        folder: Holds `<task>/<video>` or `<video>`, with the ending of a label format or none.
         tasks: The tasks whose videos to look for.
 
     Returns:
@@ -73,6 +140,8 @@ def find_predictions(folder: Path, tasks: Sequence[Task]) -> dict[tuple[str, str
         for video in task.videos:
             name = composed(video.name)
             paths = [*nested.get(name, ()), *flat.get(name, ())]
+            # A program may save its settings as JSON or XML beside each prediction.
+            paths = [p for p in paths if p.suffix.lower() not in _DOCUMENT_SUFFIXES] or paths
             if len(paths) > 1:
                 raise InputError(
                     f"Both {paths[0]} and {paths[1]} predict video {video.name}. Keep one."
@@ -91,13 +160,14 @@ def _listing(folder: Path) -> tuple[dict[str, list[Path]], dict[str, Path]]:
     """The files by the video that each may be for, and the subfolders."""
     files: dict[str, list[Path]] = {}
     folders = {}
+    suffixes = format_suffixes("labels")
     for entry in scan(folder):
         name, path = composed(entry.name), folder / entry.name
         if entry.is_dir():
             folders[name] = path
         else:
             # Not Path.stem: a video's own name may hold a dot.
-            stem = name[:-4] if name.lower().endswith(_SUFFIXES) else name
+            stem = name.rpartition(".")[0] if name.lower().endswith(suffixes) else name
             files.setdefault(stem, []).append(path)
     return files, folders
 
@@ -108,7 +178,7 @@ def read_prediction(path: Path, video: Video, *, mismatch: str = "error") -> Lab
     For a prediction that procbench stored, see `procbench.read_prediction`.
 
     Args:
-        path: A file that `read_annotation` can read.
+        path: A file that `read_label_file` can read without options.
         video: The video that it predicts.
         mismatch: What to do if their lengths don't agree: "error", "trim" or "skip".
 
@@ -123,17 +193,39 @@ def read_prediction(path: Path, video: Video, *, mismatch: str = "error") -> Lab
         >>> io.read_prediction(Path("a.csv"), procbench.Video("a", rows=4)).ids.tolist()
         [-1, 0, 0, -1]
     """
-    found = read_annotation(path)
-    if not isinstance(found, Labels):
+    name = composed(video.name)
+    annotations = read_label_file(path, videos=[name])
+    own = [each for each in annotations if each.video == name or len(annotations) == 1]
+    if not own:
+        raise InputError(f"{path}: it holds several videos, but not {video.name}.")
+    return fit_prediction(own[0], video, LabelOptions(), mismatch)[0]
+
+
+def fit_prediction(
+    annotation: Annotation, video: Video, options: LabelOptions, mismatch: str
+) -> tuple[Labels | None, tuple[str, ...]]:
+    """The labels as `read_prediction` gives them, and what was assumed."""
+    aligned = align_annotation(
+        annotation,
+        options,
+        rows=video.rows,
+        fps=video.fps,
+        frame_times=video.frame_times,
+        mismatch=mismatch,
+    )
+    if aligned is None:
+        return None, ()
+    path, labels = annotation.path, aligned.labels
+    if labels is None:
         try:
-            return label_rows(found, video.fps, video.rows)
+            return label_rows(aligned.spans, video.fps, video.rows), aligned.notes
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
-    if mismatch != "trim" and not lengths_agree(len(found.ids), video.rows):
+    if mismatch != "trim" and not lengths_agree(len(labels.ids), video.rows):
         if mismatch == "skip":
-            return None
+            return None, ()
+        advice = length_advice(len(labels.ids), video.rows, video.fps)
         raise InputError(
-            f"{path}: {len(found.ids):,} rows, but video {video.name} has {video.rows:,}. "
-            "To go on anyway, pass -o mismatch=trim or -o mismatch=skip."
+            f"{path}: {len(labels.ids):,} rows, but video {video.name} has {video.rows:,}. {advice}"
         )
-    return found.cut(video.rows)
+    return labels.cut(video.rows), aligned.notes

@@ -4,23 +4,21 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from procbench.errors import InputError
-from procbench.io.labels import Labels, label_column, label_name
+from procbench.io.labels import Labels
 from procbench.io.limits import MAX_ROWS
-from procbench.io.text import TableRow, read_text, split_table
 
 _TOLERANCE = 1e-6
 _TIME = re.compile(
-    r"(?:(?:(\d{1,6}):)?(\d{1,6}):)?\+?((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?) ?(?:s|secs?|seconds)?",
+    r"(?:(?:(\d{1,6}):)?(\d{1,6}):)?\+?((?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)"
+    r" ?(?:s|secs?|seconds)?",
     re.I,
 )
-_START = re.compile(r"(start|begin|from|onset|t0|t ?start)", re.I)
-_END = re.compile(r"(end|stop|to\b|until|finish|offset|t1|t ?end)", re.I)
-_OTHER_UNIT = re.compile(r"frame|\b(ms|msec|millis\w*|min|minutes?|rows?|duration|length)\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -78,59 +76,6 @@ def label_rows(spans: Sequence[Span], fps: float, rows: int | None = None) -> La
     return Labels(tuple(numbers), ids)
 
 
-def read_spans(path: Path) -> tuple[Span, ...]:
-    r"""Read when each step of a video starts and ends.
-
-    Args:
-        path: A table of step, start and end, in seconds or [hh:]mm:ss. A header may reorder them.
-
-    Returns:
-        The spans, in the file's order.
-
-    Raises:
-        InputError: The file is unreadable or empty, or a line is no span.
-
-    Example:
-        >>> _ = Path("a.csv").write_text("start,end,step\n0:58,1:02.5,pour\n")
-        >>> io.read_spans(Path("a.csv"))
-        (Span(name='pour', start=58.0, end=62.5),)
-    """
-    return parse_spans(read_text(path), path)
-
-
-def parse_spans(text: str, path: Path) -> tuple[Span, ...]:
-    table = split_table(text, path, 3)
-    if not table:
-        raise InputError(f"{path}: the file is empty.")
-    columns, width, body = _columns(table, path)
-    spans = []
-    marks: dict[str, str] = {}
-    for line, cells in body:
-        where = f"{path}, line {line}"
-        if _is_header(cells) or (line == body[-1][0] and cells[0].casefold() == "total"):
-            continue
-        if len(cells) <= max(columns) or any(map(_is_time, cells[width:])):
-            if cells[0].startswith("#"):
-                continue
-            raise InputError(
-                f"{where}: expected step, start, end, but found {' | '.join(cells)[:100]!r}."
-            )
-        name, start, end = (cells[column] for column in columns)
-        span = Span(label_name(name), parse_time(start, where), parse_time(end, where))
-        if not span.name:
-            raise InputError(f"{where}: the step has no name.")
-        if span.end < span.start:
-            raise InputError(f"{where}: the span ends at {end}, before its start at {start}.")
-        marks |= {mark: time for time in (start, end) for mark in ".," if mark in time}
-        if len(marks) > 1 and any(re.fullmatch(r"\d{1,3}[.,]\d{3}", t) for t in marks.values()):
-            raise InputError(
-                f"{where}: of the times {marks['.']} and {marks[',']}, one may have a thousands "
-                "separator. Write all times with one decimal mark and no other."
-            )
-        spans.append(span)
-    return tuple(spans)
-
-
 def parse_time(text: str, where: str) -> float:
     """Read one time.
 
@@ -154,65 +99,16 @@ def parse_time(text: str, where: str) -> float:
     return int(match[1] or 0) * 3600 + int(match[2] or 0) * 60 + float(match[3])
 
 
-def _is_time(text: str) -> bool:
+def is_time(text: str) -> bool:
     return _TIME.fullmatch(text.replace(",", ".")) is not None
 
 
-def _has_times(cells: list[str]) -> bool:
-    return len(cells) > 1 and any(_is_time(cell.lstrip("-")) for cell in cells)
-
-
-def holds_spans(table: list[TableRow]) -> bool:
-    """Whether the head of a table is that of spans, and not of one label a row."""
-    rows = [cells for _, cells in table[:20]]
-    if any(map(_is_header, rows)):
-        return True
-    if any(label_column(cells) and not _has_times(cells) for cells in rows):
-        return False
-    return any(len(cells) >= 3 and sum(c[:1].isdigit() for c in cells) >= 2 for cells in rows)
-
-
-def _words(cells: list[str]) -> list[str]:
-    return [cell.lstrip("# ").replace("_", " ") for cell in cells]
-
-
-def _is_header(cells: list[str]) -> bool:
-    words = _words(cells)
-    if len(cells) < 3 or not any(map(_START.match, words)) or _has_times(cells):
-        return False
-    # Not a step such as "start the car" whose times are damaged.
-    return any(map(_END.match, words)) or any(map(_START.match, words[1:]))
-
-
-def _columns(table: list[TableRow], path: Path) -> tuple[tuple[int, int, int], int, list[TableRow]]:
-    """Where step, start and end are, how many cells a row may have, and the rows below the head."""
-    for place, (line, cells) in enumerate(table[:10]):
-        if not _is_header(cells):
-            continue
-        words = _words(cells)
-        starts = [column for column, word in enumerate(words) if _START.match(word)]
-        ends = [column for column, word in enumerate(words) if _END.match(word)]
-        start, end = (
-            next((column for column in found if not _OTHER_UNIT.search(words[column])), None)
-            for found in (starts, ends)
-        )
-        if start is None or end is None:
-            raise InputError(
-                f"{path}, line {line}: expected columns for the start and the end in seconds, "
-                f"but found {', '.join(cells)}."
-            )
-        others = [c for c, word in enumerate(words) if word and c not in (*starts, *ends)]
-        named = label_column(cells)
-        if named is None and len(others) != 1:
-            raise InputError(f"{path}, line {line}: name the column of the steps `step`.")
-        return (others[0] if named is None else named, start, end), len(cells), table[place + 1 :]
-    first = next((place for place, (_, cells) in enumerate(table) if _has_times(cells)), 0)
-    # A title has no digit after its first cell, so a first span with bad times is still reported.
-    first = next((p for p in range(first) if _is_damaged(table[p][1])), first)
-    cells = table[first][1]
-    name_last = len(cells) == 3 and all(map(_is_time, cells[:2])) and cells[2][0].isalpha()
-    return ((2, 0, 1) if name_last else (0, 1, 2)), 3, table[first:]
-
-
-def _is_damaged(cells: list[str]) -> bool:
-    return len(cells) >= 3 and any(cell[:1].isdigit() for cell in cells[1:3])
+def label_spans(labels: Labels, bounds: Sequence[float] | NDArray[np.float64]) -> tuple[Span, ...]:
+    """A span for each run of one label, where row i lasts from bounds[i] to bounds[i + 1]."""
+    starts = np.flatnonzero(np.diff(labels.ids, prepend=-2)).tolist()
+    spans = []
+    for first, stop in pairwise([*starts, len(labels.ids)]):
+        if labels.ids[first] >= 0:
+            name = labels.names[labels.ids[first]]
+            spans.append(Span(name, float(bounds[first]), float(bounds[stop])))
+    return tuple(spans)

@@ -1,17 +1,30 @@
-"""SubRip and WebVTT subtitles."""
+"""Subtitles: SubRip, WebVTT, and the TSV and JSON that Whisper writes."""
 
 import html
 import re
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from procbench.contracts.data import Caption
 from procbench.errors import InputError
+from procbench.io.documents import read_json
+from procbench.io.formats import read_by_plugin
+from procbench.io.limits import MAX_SUBTITLE_BYTES
 from procbench.io.spans import parse_time
 from procbench.io.text import composed, read_text
 
-_TIMING = re.compile(r"(\d\S*?)\s*-{1,2}>\s*(\d\S*)")
+_TIMING = re.compile(r"(\d\S{0,30}?)\s*-{1,2}>\s*(\d\S*)")
+_DAMAGED_TIMING = re.compile(r"\d+:\d\d\S*\s*-->|.{0,30}-->\s*\d+:\d\d:\d\d")
 _MARKUP = re.compile(r"</?[a-zA-Z\d][^<>]*>|\{\\[^{}]*\}")
 _NO_CUE = re.compile(r"(NOTE|STYLE|REGION)\b")
+_BRIDGE_SECONDS = 0.05
+
+
+class _Cue(NamedTuple):
+    start: float
+    end: float
+    lines: list[str]
 
 
 def read_subtitles(path: Path) -> tuple[Caption, ...]:
@@ -20,7 +33,7 @@ def read_subtitles(path: Path) -> tuple[Caption, ...]:
     YouTube's rolling captions repeat each line in the next cue; a line is kept only once.
 
     Args:
-        path: An .srt or .vtt file.
+        path: An .srt or .vtt file, or Whisper's .tsv or .json.
 
     Returns:
         The captions, in time order.
@@ -33,29 +46,102 @@ def read_subtitles(path: Path) -> tuple[Caption, ...]:
         >>> io.read_subtitles(Path("a.srt"))
         (Caption(start=1.0, end=3.5, text='Boil it', parsed=False),)
     """
-    # Old subtitles come in many encodings, and a lost accent is no reason to lose a video.
-    lines = [line.strip() for line in read_text(path, errors="replace").split("\n")]
-    cues = [number for number, line in enumerate(lines) if "-->" in line or _is_timing(line)]
-    if not cues and any(lines) and not lines[0].startswith("WEBVTT"):
+    captions = read_by_plugin(path, "subtitles")
+    if captions is not None:
+        if not isinstance(captions, list | tuple) or {*map(type, captions)} - {Caption}:
+            raise InputError(f"{path}: its plugin didn't return a list of captions.")
+    elif path.suffix.lower() == ".json":
+        captions = _whisper_json(path)
+    else:
+        # Old subtitles come in many encodings, and a lost accent is no reason to lose a video.
+        text = read_text(path, errors="replace", limit=MAX_SUBTITLE_BYTES)
+        captions = (_whisper_tsv if path.suffix.lower() == ".tsv" else _captions)(text, path)
+    spoken = [caption for caption in captions if caption.text]
+    return tuple(sorted(spoken, key=lambda caption: caption.start))
+
+
+def _caption(start: float, end: float, text: str) -> Caption:
+    return Caption(start, max(start, end), " ".join(composed(text).split()))
+
+
+def _whisper_json(path: Path) -> list[Caption]:
+    content = read_json(path)
+    captions = []
+    try:
+        for segment in content["segments"]:
+            start, end = (parse_time(str(segment[key]), str(path)) for key in ("start", "end"))
+            captions.append(_caption(start, end, segment["text"].encode(errors="replace").decode()))
+    except (LookupError, TypeError, AttributeError):
+        raise InputError(
+            f"{path}: expected `segments` with start, end and text, as Whisper writes them."
+        ) from None
+    return captions
+
+
+def _whisper_tsv(text: str, path: Path) -> list[Caption]:
+    """Whisper quotes nothing, so a quote is part of the text. Its times are milliseconds."""
+    rows = [(n, line.split("\t", 2)) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if not rows or [cell.strip('" \t').lower() for cell in rows[0][1]] != ["start", "end", "text"]:
+        raise InputError(f"{path}: expected the header start, end, text, as Whisper writes it.")
+    captions = []
+    for number, cells in rows[1:]:
+        where = f"{path}, line {number}"
+        times = [cell.strip('" ') for cell in cells[:2]]
+        if len(times) < 2 or not all(map(str.isdecimal, times)):
+            raise InputError(f"{where}: expected the start and the end in whole milliseconds.")
+        start, end = (parse_time(time, where) / 1000 for time in times)
+        words = "".join(cells[2:]).strip()
+        if re.fullmatch(r'"([^"]|"")*"', words):  # A spreadsheet has saved it again.
+            words = words[1:-1].replace('""', '"')
+        captions.append(_caption(start, end, words))
+    return captions
+
+
+def _captions(text: str, path: Path) -> list[Caption]:
+    lines = [line.strip() for line in text.split("\n")]
+    firsts = [n for n, line in enumerate(lines) if _is_timing(line, lines[n - 1] if n else "")]
+    if not firsts and any(lines) and not text.lstrip().startswith("WEBVTT"):
         raise InputError(f"{path}: no subtitle times, such as 00:00:01,000 --> 00:00:03,500.")
-    rolling = any("<c>" in line for line in lines)
-    captions: list[Caption] = []
-    shown: list[str] = []
-    for first, stop in zip(cues, [*cues[1:], None], strict=False):
+    cues = []
+    for first, stop in zip(firsts, [*firsts[1:], None], strict=False):
         where = f"{path}, line {first + 1}"
         timing = _TIMING.match(lines[first])
         if timing is None:
             raise InputError(f"{where}: expected two times, but found {lines[first][:50]!r}.")
         start, end = parse_time(timing[1], where), parse_time(timing[2], where)
-        before, shown = shown, _spoken(lines[first + 1 : stop], last=stop is None)
-        new = [line for line in shown if not (rolling and line in before)]
-        if new:
-            captions.append(Caption(start, max(start, end), " ".join(new)))
-    return tuple(sorted(captions, key=lambda caption: caption.start))
+        cues.append(_Cue(start, end, _spoken(lines[first + 1 : stop], last=stop is None)))
+
+    rolling = "<c>" in text or _is_rolling(cues)
+    captions = []
+    shown: set[str] = set()
+    for cue in cues:
+        new = [line for line in cue.lines if not (rolling and line in shown)]
+        captions.append(_caption(cue.start, cue.end, " ".join(new)))
+        shown = set(cue.lines)
+    return captions
 
 
-def _is_timing(line: str) -> bool:
-    return ":" in line and _TIMING.match(line) is not None
+def _is_timing(line: str, above: str) -> bool:
+    """What is said may hold an arrow too, but a cue's times follow a blank line or its number."""
+    if ">" not in line:
+        return False
+    timing = _TIMING.match(line)
+    if timing is not None and timing[1].count(":") + len(re.findall("[.,]", timing[1])) >= 2:
+        return True
+    starts_cue = not above or above.isdecimal()
+    if timing is not None:
+        return starts_cue and (":" in line or "-->" in line)
+    return starts_cue and _DAMAGED_TIMING.match(line) is not None
+
+
+def _is_rolling(cues: list[_Cue]) -> bool:
+    """Whether most cues keep the last line of the one before, above a new one or for an instant."""
+    kept = 0
+    for before, cue in pairwise(cues):
+        keeps_line = bool(cue.lines) and cue.lines[:1] == before.lines[-1:]
+        if keeps_line and (len(cue.lines) > 1 or cue.end - cue.start < _BRIDGE_SECONDS):
+            kept += 1
+    return 2 * kept >= len(cues)
 
 
 def _spoken(lines: list[str], *, last: bool) -> list[str]:

@@ -1,19 +1,14 @@
-"""Folders, text and tables, as people and spreadsheets save them."""
+"""Folders and text, as people's computers save them."""
 
-import csv
 import json
 import os
 import re
 import unicodedata
 from collections.abc import Sequence
-from io import StringIO
 from pathlib import Path
 
 from procbench.errors import InputError
 from procbench.io.limits import MAX_TEXT_BYTES
-
-TableRow = tuple[int, list[str]]
-"""A line number and the cells on that line."""
 
 _WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head)\b", re.I)
 _LFS_POINTER = b"version https://git-lfs"
@@ -129,60 +124,3 @@ def read_text(path: Path, *, errors: str = "strict", limit: int = MAX_TEXT_BYTES
     if "\0" in text:
         raise InputError(f"{path}: not a text file, or one that was only partly written.")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def read_table(path: Path, columns: int) -> list[TableRow]:
-    r"""Read a table whose cells are parted by tabs, semicolons, commas, bars or spaces.
-
-    Args:
-        path: The file.
-        columns: How many cells a row should have. The delimiter is the one that gives the most
-            rows at least that many.
-
-    Returns:
-        The line number and the stripped cells of each row that isn't blank.
-
-    Raises:
-        InputError: The file is unreadable, or is not a table.
-
-    Example:
-        >>> _ = Path("mapping.txt").write_text("0; boil\n\n1; pour\n")
-        >>> io.read_table(Path("mapping.txt"), columns=2)
-        [(1, ['0', 'boil']), (3, ['1', 'pour'])]
-    """
-    return split_table(read_text(path), path, columns)
-
-
-def split_table(text: str, path: Path, columns: int) -> list[TableRow]:
-    tables = []
-    failure = None
-    for delimiter in (mark for mark in "\t;,|" if mark in text):
-        try:
-            tables.append(_split(text, delimiter, path))
-        except InputError as error:
-            failure = error
-
-    def full(table: list[TableRow]) -> int:
-        return sum(len(cells) >= columns for _, cells in table)
-
-    if not any(map(full, tables)):
-        if failure:
-            raise failure
-        tables.append(_split(text, " ", path))
-    return max(tables, key=full)
-
-
-def _split(text: str, delimiter: str, path: Path) -> list[TableRow]:
-    reader = csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    rows, line = [], 1
-    try:
-        for raw in reader:
-            cells = [" ".join(composed(cell).replace("\ufeff", "").split()) for cell in raw]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                rows.append((line, cells))
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{path}, line {line}: not a table ({error}).") from None
-    return rows

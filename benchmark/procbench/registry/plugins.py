@@ -19,6 +19,7 @@ KINDS: dict[type[specs.Spec], str] = {
     specs.DatasetSpec: "dataset",
     specs.MetricSpec: "metric",
     specs.ExtractorSpec: "extractor",
+    specs.FormatSpec: "format",
     specs.SuiteSpec: "suite",
     specs.CommandSpec: "command",
 }

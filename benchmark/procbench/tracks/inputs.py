@@ -114,6 +114,7 @@ def blind(task: Task, mode: str | None, features: str | None) -> tuple[Video, ..
             superframes=None if video.superframes is None else np.array(video.superframes),
             sources=(),
             thumbnail=None,
+            frame_times=None,
             digest=_cache_digest(video, mode, features),
         )
         for video in task.videos

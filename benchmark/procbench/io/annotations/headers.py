@@ -1,0 +1,74 @@
+"""What the headings of a table of labels mean."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from procbench.io.annotations.options import Unit
+
+_STEP = re.compile(
+    r"((key|true|predicted|pred|frame) ?)?"
+    r"(label|step|action|class|cluster|prediction|pred|activity|name|ground ?truth|gt)s?"
+    r"( (id|name|label))?"
+)
+# The first pattern that fits a heading gives its role. A "description" is the step only where no
+# column is, and so is a "recording" the video.
+_ROLES = {
+    "step": _STEP,
+    "description": re.compile(
+        r"(behaviou?r|narration|annotation|phase|operation|event|gesture|value|sentence|category"
+        r"|action cls|schritt|etape|paso|etapa|fase)( name| label)?"
+    ),
+    "video": re.compile(r"(video|vid|youtube|media|file)( ?(file|id|uid|name|path|list|url))*"),
+    "recording": re.compile(r"(recording|observation)( id| name)?"),
+    "tier": re.compile(r"tier( id| name)?"),
+    "subject": re.compile(r"subject"),
+    "status": re.compile(r"status|behaviou?r type"),
+    "score": re.compile(r"score|conf|confidence|prob|probability"),
+    "start": re.compile(
+        r"(.* )?((t|time|frame)?(start|begin|onset)\w*|from|t0|tmin|xmin|first frame"
+        r"|anfang|von|debut|inicio|inizio)( .*)?"
+    ),
+    "end": re.compile(
+        r"(.* )?((t|time|frame)?(end|stop|finish|offset)\w*|to|until|t1|tmax|xmax|last frame"
+        r"|bis|fin|fim|fine)( .*)?"
+    ),
+    "duration": re.compile(r"((step|action|segment) )?(duration|dur|length|dauer|duree)( .*)?"),
+    "frame": re.compile(r"frames?( ?(id|idx|index|no|nr|num|number))?"),
+    "time": re.compile(r"(time|timestamp|t|seconds?|secs?|ms)( (in )?\w+)?"),
+}
+_UNITS: dict[Unit, re.Pattern[str]] = {
+    "seconds": re.compile(r"\b(s|ss|secs?|seconds?)\b|(start|end)sec"),
+    "milliseconds": re.compile(r"\b(ms|msecs?|milli\w*)\b|(start|end)ms"),
+    "frames": re.compile(r"frame|\b(f|fr|frm|rows?|idx|index|images?)\b"),
+}
+_OTHER_UNIT = re.compile(
+    r"\b(m|mins?|minute\w*|h|hrs?|hours?|[un\u03bc]s|(micro|nano)\w*|samples?|ticks?|pct|percent)\b"
+)
+
+
+@lru_cache(maxsize=4096)
+def heading_words(heading: str) -> str:
+    """Such as "start time s" for `startTime (s)`."""
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading[:100].replace("%", " percent"))
+    letters = unicodedata.normalize("NFKD", parted.lower())
+    unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return " ".join(re.findall(r"[^\W_]+", unaccented))
+
+
+def heading_role(heading: str) -> str | None:
+    words = heading_words(heading)
+    return next((role for role, pattern in _ROLES.items() if pattern.fullmatch(words)), None)
+
+
+def heading_unit(heading: str) -> Unit | None:
+    words = heading_words(heading)
+    return next((unit for unit, pattern in _UNITS.items() if pattern.search(words)), None)
+
+
+def has_unknown_unit(heading: str) -> bool:
+    return heading_unit(heading) is None and bool(_OTHER_UNIT.search(heading_words(heading)))
+
+
+def is_step_heading(text: str) -> bool:
+    return _STEP.fullmatch(heading_words(text)) is not None

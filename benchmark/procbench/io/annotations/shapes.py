@@ -1,0 +1,116 @@
+"""The tables without a header whose shape allows one reading."""
+
+import re
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from procbench.errors import InputError
+from procbench.io.annotations.options import IGNORED, Unit
+from procbench.io.spans import is_time, parse_time
+from procbench.io.tables import TableRow
+
+_ROWS_JUDGED = 1000
+_DASHES = ("-", "\u2013", "\u2014")
+_NOTE_ON_REMARKS = (
+    "The first column was read as the steps and the last as remarks; -o columns changes that"
+)
+
+
+class Shape(NamedTuple):
+    roles: list[str]
+    unit: Unit | None = None
+    needs_unit: bool = False
+    notes: tuple[str, ...] = ()
+
+
+def roles_by_shape(rows: list[TableRow], path: Path) -> Shape:
+    """What each column holds, told by which columns are times (T) and which are words (w)."""
+    if not rows:
+        raise InputError(f"{path}: the file is empty.")
+    judged = [cells for _, cells in rows[:_ROWS_JUDGED]]
+    width = sorted(map(len, judged))[len(judged) // 2]
+    columns = [[row[n] if n < len(row) else "" for row in judged] for n in range(width)]
+    kinds = "".join("T" if _holds_times(column) else "w" for column in columns)
+    variety = [len(set(column)) for column in columns]
+
+    if kinds in ("T", "TT", "Tw"):
+        return Shape(["time", "step"], needs_unit=True)
+    if kinds in ("wTT", "TTT"):
+        return Shape(["step", "start", "end"])
+    if kinds == "TTw":
+        return Shape(["start", "end", "step"])
+    if kinds == "TTwT":
+        return Shape(["start", "end", "step", IGNORED], needs_unit=True)
+    elan = _elan_export(kinds, columns)
+    if elan is not None:
+        return elan
+    # A column that never changes names the tier or the file, and not the steps.
+    if kinds == "wTTw" and variety[0] == 1 < variety[3] and all(columns[3]):
+        return Shape([IGNORED, "start", "end", "step"])
+    if kinds == "wwTT" and variety[0] == 1 < variety[1]:
+        return Shape([IGNORED, "step", "start", "end"])
+    if re.fullmatch("[wT]TTw+", kinds) and variety[0] > 1:
+        has_remarks = variety[0] >= max(variety[3:]) or not all(columns[3])
+        if has_remarks and (kinds[0] == "w" or columns[0] != sorted(set(columns[0]))):
+            return Shape(["step", "start", "end"], notes=(_NOTE_ON_REMARKS,))
+    raise _no_single_reading(rows[0], path)
+
+
+def join_words(rows: list[TableRow], path: Path) -> list[TableRow]:
+    """Where spaces part the cells, make one cell of the words between the columns of times."""
+    worded = [cells for _, cells in rows if not all(map(is_time, cells))]
+    if not worded:
+        return rows
+    before = min(len(list(takewhile(is_time, cells))) for cells in worded)
+    after = min(len(list(takewhile(is_time, reversed(cells)))) for cells in worded)
+    if before and after:
+        # The last number may be an id, or the end of a name such as "part 2".
+        raise _no_single_reading(rows[0], path)
+    if not before and not after:
+        return rows
+    joined = []
+    for line, cells in rows:
+        stop = len(cells) - after
+        words = cells[before:stop]
+        if before and words and words[0] in _DASHES:
+            words = words[1:]
+        joined.append((line, [*cells[:before], " ".join(words), *cells[stop:]]))
+    return joined
+
+
+def _holds_times(column: list[str]) -> bool:
+    """At least half do, so that a damaged time is reported as that."""
+    times = sum(is_time(cell.lstrip("-")) for cell in column)
+    return times > 0 and 2 * times >= len(column)
+
+
+def _elan_export(kinds: str, columns: list[list[str]]) -> Shape | None:
+    """Tier, perhaps participant, begin, end, duration and value. Each time in up to three forms."""
+    match = re.fullmatch("(ww?)((?:TTT){1,3})[wT]w*", kinds)
+    if match is None:
+        return None
+    first, forms = len(match[1]), len(match[2]) // 3
+    start, end, duration = (columns[first + n * forms] for n in range(3))
+    for cells in zip(start, end, duration, strict=True):
+        if not all(map(is_time, cells)):
+            return None
+        begins, ends, lasts = (parse_time(cell, "") for cell in cells)
+        if abs(ends - begins - lasts) > 0.002:
+            return None
+    roles = [IGNORED] * len(kinds)
+    roles[0], roles[first], roles[first + forms] = "tier", "start", "end"
+    roles[first + 3 * forms] = "step"
+    # ELAN writes seconds with three decimals.
+    is_whole = all(cell.isdecimal() for cell in (*start, *end))
+    return Shape(roles, unit="milliseconds" if is_whole else None)
+
+
+def _no_single_reading(row: TableRow, path: Path) -> InputError:
+    line, cells = row
+    return InputError(
+        f"{path}, line {line}: expected step, start, end in seconds, or one label a line, but "
+        f"found {' | '.join(cells)[:100]!r}. Give the table a header, or say what the columns "
+        "hold, as in -o columns=start,end,step,- (- skips one; several steps are joined). Add "
+        "-o unit=frames if the times count frames."
+    )

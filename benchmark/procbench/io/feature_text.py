@@ -1,0 +1,153 @@
+"""Features in text, with a row on each line."""
+
+import csv
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from procbench.errors import InputError
+from procbench.io.annotations.headers import heading_role, heading_words
+from procbench.io.arrays import check_size
+from procbench.io.limits import MAX_ROWS, MAX_WIDTH
+
+_MAX_HEAD_LINES = 10
+_MAX_CELL_CHARACTERS = 50
+# Not the errors that a spreadsheet leaves in a cell, such as #DIV/0!.
+_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")
+_NUMBER = re.compile(r"[-+\u2212]?([\d.]+(e[-+]?\d*)?|nan|inf|infinity)", re.I)
+_ROW_NUMBER = re.compile(r"|index|idx|row|unnamed 0( \d)?")
+_CLOCK = re.compile(r"(time|timestamp|t)( (in )?(s|secs?|seconds|ms|us|ns))?|seconds")
+
+
+@dataclass(frozen=True)
+class Layout:
+    lines: list[tuple[int, str]]
+    """The numbered lines of numbers."""
+    delimiter: str | None
+    """None for any white space."""
+    cells: int
+    """On each line."""
+    features: list[int]
+    """The columns that are features."""
+    notes: tuple[str, ...]
+
+
+def find_layout(text: str, path: Path) -> Layout:
+    if text.count("\n") > MAX_ROWS + _MAX_HEAD_LINES:
+        raise InputError(f"{path}: more than the limit of {MAX_ROWS:,} rows.")
+    every_line = text.split("\n")
+    if max(map(len, every_line)) > MAX_WIDTH * _MAX_CELL_CHARACTERS:
+        raise InputError(f"{path}: a line is beyond the limit of {MAX_WIDTH:,} columns.")
+    lines = [
+        (number, line)
+        for number, line in enumerate(every_line, 1)
+        if line.strip(' \t,;"\xa0') and not _COMMENT.match(line)
+    ]
+    head = enumerate(lines[:_MAX_HEAD_LINES])
+    first = next((place for place, (_, line) in head if _is_numbers(line)), None)
+    if first is None:
+        cause = "expected rows of numbers, but found text" if lines else "the file is empty"
+        raise InputError(f"{path}: {cause}.")
+    sample = lines[min(first + 1, len(lines) - 1)][1].strip()
+    spaced = re.search(r'[\d"]\s+[-+\d"]', sample) is not None
+    delimiter = ";" if ";" in sample else "," if "," in sample and not spaced else None
+
+    notes = []
+    top = lines[first][1].replace('"', "")
+    if _is_pandas_header(top, [line for _, line in lines[first + 1 :]], delimiter):
+        first += 1
+        notes.append("A first line 0, 1, ... above the features was read as their header")
+    # numpy.savetxt writes its header as a comment, so this looks at those too.
+    above = [line for line in every_line[: lines[first][0] - 1] if line.strip(' \t,;"\xa0')]
+    cells = len(_cells(lines[first][1], delimiter))
+    check_size((len(lines) - first, cells), path)
+    header = _headings(above[-1], delimiter) if above else []
+    if len(header) == cells - 1 and _has_row_names(lines[first:], delimiter):
+        header = ["", *header]
+    skipped = []
+    if len(header) == cells:
+        skipped = [column for column, heading in enumerate(header) if _is_position(heading, column)]
+    if len(skipped) == cells:
+        raise InputError(f"{path}: it has only columns of row numbers and times.")
+    named = [header[column] for column in skipped if header[column]]
+    if named:
+        notes.append(f"Columns that only place a row were not used as features: {', '.join(named)}")
+    features = sorted(set(range(cells)) - set(skipped))
+    return Layout(lines[first:], delimiter, cells, features, tuple(notes))
+
+
+def parse_values(layout: Layout, path: Path) -> NDArray[np.float64]:
+    lines, delimiter = layout.lines, layout.delimiter
+    try:
+        plain = (_plain(line, delimiter) for _, line in lines)
+        values = np.loadtxt(plain, delimiter=delimiter, ndmin=2, comments=None)
+        if values.shape != (len(lines), layout.cells):
+            raise ValueError("some lines hold no numbers.")
+    except ValueError as error:
+        for number, line in lines:
+            cells, where = _cells(line, delimiter), f"{path}, line {number}"
+            wrong = [cell for cell in cells if not _NUMBER.fullmatch(cell.strip())]
+            if wrong:
+                raise InputError(f"{where}: {wrong[0][:50]!r} is not a number.") from None
+            if len(cells) != layout.cells:
+                raise InputError(
+                    f"{where}: {len(cells)} values, but line {lines[0][0]} has {layout.cells}."
+                ) from None
+        raise InputError(f"{path}: {error}") from None
+    return values if len(layout.features) == layout.cells else values[:, layout.features]
+
+
+def _is_numbers(line: str) -> bool:
+    """Mostly numbers, so that a damaged first row is an error and not taken for a title."""
+    cells = re.findall(r'[^\s,;"]+', line[:1000])
+    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+    return numbers > 0 and (numbers == len(cells) or (2 * numbers >= len(cells) > 2))
+
+
+def _is_pandas_header(line: str, below: list[str], delimiter: str | None) -> bool:
+    """pandas heads the columns 0, 1, 2, ... A row of small whole numbers would come again."""
+    cells = [cell.strip() for cell in _cells(line, delimiter)]
+    if not below or cells != [str(number) for number in range(len(cells))]:
+        return False
+    if line.startswith((",", ";", "\t")):
+        return True
+    if len(cells) == 1 or (delimiter is None and "\t" not in line):
+        return all("." in cell for other in below[:100] for cell in other.split())
+    return line.strip() not in (other.replace('"', "").strip() for other in below)
+
+
+def _headings(line: str, delimiter: str | None) -> list[str]:
+    mark = delimiter or ("\t" if "\t" in line else " ")
+    try:
+        (cells,) = csv.reader([line.lstrip("# ").rstrip()], delimiter=mark, skipinitialspace=True)
+    except csv.Error:
+        return []
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return [cell.strip() for cell in cells]
+
+
+def _has_row_names(lines: list[tuple[int, str]], delimiter: str | None) -> bool:
+    """R numbers the rows from 1, and writes no heading above those numbers."""
+    firsts = [_cells(line, delimiter)[:1] for _, line in lines[:100]]
+    return len(lines) > 1 and firsts == [[str(number + 1)] for number in range(len(firsts))]
+
+
+def _is_position(heading: str, column: int) -> bool:
+    """Whether a column says where its row is. A method would read the time from it."""
+    words = heading_words(heading)
+    if _ROW_NUMBER.fullmatch(words):
+        return column == 0 or words.startswith("unnamed")
+    return heading_role(heading) == "frame" or _CLOCK.fullmatch(words) is not None
+
+
+def _plain(line: str, delimiter: str | None) -> str:
+    line = line.replace('"', "").replace("\u2212", "-").strip().strip(",;")
+    return line if delimiter == "," else line.replace(",", ".")
+
+
+def _cells(line: str, delimiter: str | None) -> list[str]:
+    return _plain(line, delimiter).split(delimiter)
