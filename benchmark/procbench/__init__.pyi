@@ -8,6 +8,7 @@ from .api.model import Model as Model
 from .api.run import run as run
 from .api.score import score as score
 from .api.suite import suite_tasks as suite_tasks
+from .api.tune import tune as tune
 from .cache.files import atomic_write as atomic_write
 from .cache.steps import cache_folder as cache_folder
 from .cache.steps import cached as cached

@@ -138,6 +138,7 @@ def procbench_commands() -> list[CommandSpec]:
         CommandSpec(name=name, target=f"procbench.cli.{target}", summary=summary)
         for name, target, summary in [
             ("run", "run:run", "Run methods on a dataset, or run a suite."),
+            ("tune", "tune:tune", "Search a grid of parameters on validation tasks."),
             ("score", "score:score", "Score predictions that were made elsewhere."),
             ("list", "listing:list_plugins", "List methods, datasets, metrics and more."),
             ("plugin", "plugin:app", "Start a plugin, or check one."),

@@ -1,4 +1,4 @@
-"""Saves outside predictions for the leaderboard, with the trivial baselines on the same videos."""
+"""Saves rows that are made whole: a search, or outside predictions and their baselines."""
 
 import logging
 from collections.abc import Sequence
@@ -20,31 +20,40 @@ from procbench.tracks import TRACKS
 log = logging.getLogger("procbench")
 
 
-def save_submission(out: Path, submission: Sequence[Finished]) -> None:
-    """Save one record for each task, in place of earlier submissions for the same row."""
+def save_row(out: Path, row: Sequence[Finished]) -> list[Record]:
+    """Save a submission or a search whole, in place of earlier ones. Returns those it replaces."""
     store.prepare_folder(out)
-    records = [unit.record for unit in submission]
-    earlier = _replaced_records(out, records)
-    for unit in submission:
+    records = [unit.record for unit in row]
+    earlier = _replaced_records(out, records[0])
+    for unit in row:
         store.save_unit(out, unit.record, unit.prediction)
     for path in earlier.keys() - {store.record_path(out, record) for record in records}:
         store.delete_record(path)
+    return list(earlier.values())
+
+
+def save_submission(out: Path, submission: Sequence[Finished]) -> None:
+    """Save one record for each task, in place of earlier submissions for the same row."""
+    earlier = save_row(out, submission)
     if earlier:
-        tasks = ", ".join(sorted({record.task for record in earlier.values()}))
-        name = records[0].method.name
+        tasks = ", ".join(sorted({record.task for record in earlier}))
+        name = earlier[0].method.name
         log.warning("These predictions replace the earlier ones named %s, on %s.", name, tasks)
 
 
-def _replaced_records(out: Path, new: Sequence[Record]) -> dict[Path, Record]:
-    """All records of the other submissions of this name that share a task's videos with it."""
-    first = new[0]
+def _replaced_records(out: Path, new: Record) -> dict[Path, Record]:
+    """All records of this row's other submissions that share a task's videos with it."""
     replaced = {}
-    for path, record in store.records_by_path(store.method_folder(out, first)).items():
-        same_row = record.method.outside and record.settings == first.settings
-        shares_task = any(first.cohort.get(task) == own for task, own in record.cohort.items())
-        if same_row and shares_task and record.submission != first.submission:
+    for path, record in store.records_by_path(store.method_folder(out, new)).items():
+        shares_task = any(new.cohort.get(task) == own for task, own in record.cohort.items())
+        if _row(record) == _row(new) and shares_task and record.submission != new.submission:
             replaced[path] = record
     return replaced
+
+
+def _row(record: Record) -> tuple[object, ...]:
+    method = record.method
+    return method.outside, method.search, method.params, method.variant, record.settings
 
 
 def save_baselines(

@@ -41,7 +41,10 @@ def printable(text: str) -> str:
 
 
 def label(result: Result) -> str:
-    return printable(" ".join([result.method, *_pairs(result.params)]))
+    words = [result.method, *pairs(result.params)]
+    if result.search is not None:
+        words.append("(tuned)")
+    return printable(" ".join(words))
 
 
 def rank_score(result: Result) -> float:
@@ -53,14 +56,14 @@ def _ranking_metric(result: Result) -> str:
     return record.rank_by or TRACKS[result.track].ranking_metric(record.settings)
 
 
-def _pairs(values: Mapping[str, Any]) -> list[str]:
+def pairs(values: Mapping[str, Any]) -> list[str]:
     return [f"{name}={format_value(value)}" for name, value in values.items()]
 
 
 def _title(result: Result) -> str:
     track, record = TRACKS[result.track], result.records[0]
     settings = record.settings
-    parts = [" ".join([result.dataset, *_pairs(result.options)]), track.name]
+    parts = [" ".join([result.dataset, *pairs(result.options)]), track.name]
     # Outside predictions that state no K may use any.
     if settings.steps is not None or not record.method.outside:
         parts.append(track.describe_varied(settings))

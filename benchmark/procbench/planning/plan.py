@@ -4,7 +4,6 @@ import logging
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 from procbench.contracts.data import Task
@@ -23,7 +22,7 @@ from procbench.planning.resolve import (
 from procbench.planning.unit import Unit
 from procbench.registry.plugins import available, uncontested
 from procbench.results.merging import is_narrower
-from procbench.results.provenance import portable, run_command
+from procbench.results.provenance import run_command
 from procbench.results.record import Settings, UnitInfo
 from procbench.tracks import TRACKS
 from procbench.tracks.protocol import TrackProtocol
@@ -60,6 +59,11 @@ class Plan:
         if not any(result.keys == keys for result in self.results):
             self.results.append(PlannedResult(keys, tuple(tasks), units[0].info.seeds, asked))
 
+    def only_baselines(self) -> "Plan":
+        """The part of it that wasn't asked for."""
+        results = [result for result in self.results if not result.asked]
+        return Plan({key: self.units[key] for it in results for key in it.keys}, results)
+
     def skip(self, method: str, dataset: str, reason: str, task: str | None = None) -> None:
         entry = {"method": method, "dataset": dataset, "task": task, "reason": reason}
         if entry not in self.skipped:
@@ -73,8 +77,13 @@ def _serving_both(first: Unit, second: Unit) -> Unit:
     return _with_command(replace(widest, metrics=metrics, trace=first.trace or second.trace))
 
 
-def make_plan(requests: Sequence[Request], *, device: str, baselines: bool) -> Plan:
-    """`baselines` adds the trivial baselines of each track that the requests use."""
+def make_plan(
+    requests: Sequence[Request], *, device: str, baselines: bool, flags_checked: bool = False
+) -> Plan:
+    """`baselines` adds the trivial baselines of each track that the requests use.
+
+    `flags_checked` says that an earlier plan has already warned of flags that don't apply.
+    """
     planner = _Planner(device)
     # Missing data is the likeliest fault, and the quickest to find.
     for request in requests:
@@ -85,7 +94,8 @@ def make_plan(requests: Sequence[Request], *, device: str, baselines: bool) -> P
     _check_rank_by(requests[0], _tracks_of(every_method))
     overrides = iter(share_params(every_method, requests[0].overrides))
     for request, methods in zip(requests, chosen, strict=True):
-        _check_flags_apply(request, _tracks_of(methods))
+        if not flags_checked:
+            _check_flags_apply(request, _tracks_of(methods))
         planner.plan.asked_metrics += request.metrics
         for method, params in zip(methods, share_params(methods, request.params), strict=True):
             params |= next(overrides)
@@ -237,9 +247,7 @@ def _with_command(unit: Unit) -> Unit:
     """No command can name a method or dataset that was given as an object."""
     if not isinstance(unit.method, str) or isinstance(unit.data, Task):
         return unit
-    file, separator, name = unit.method.rpartition(".py:")
-    method = f"{portable(Path(f'{file}.py'))}:{name}" if separator else unit.method
-    command = run_command(unit.info, method, unit.metrics)
+    command = run_command(unit.info, unit.method, unit.metrics)
     return replace(unit, info=replace(unit.info, command=command))
 
 

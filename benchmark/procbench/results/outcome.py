@@ -29,6 +29,8 @@ class Result:
         procedures: For each such task, the clusters in order with seed 0.
         seconds: The method's time for all tasks, for one seed.
         records: The record of each task and seed.
+        search: From `tune`, its `grid`, `metric` and `validation` tasks, and under `choices` each
+            task's chosen `params`, the `tasks` that chose them and the scores of all `trials`.
     """
 
     method: str
@@ -46,11 +48,12 @@ class Result:
     procedures: dict[str, list[int]]
     seconds: float
     records: list[Record] = field(repr=False)
+    search: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
-    """All that one call of `run` or `score` gave.
+    """All that one call of `run`, `tune` or `score` gave.
 
     Attributes:
         results: One for each method, set of parameters and setting that was asked for.
@@ -109,7 +112,16 @@ def average(records: Sequence[Record], tasks: Sequence[str], seeds: int) -> Resu
         procedures={task: list(own[0].procedure) for task, own in complete.items()},
         seconds=round(sum(record.seconds for record in records) / seeds, 3),
         records=list(records),
+        search=_shown_search(records),
     )
+
+
+def _shown_search(records: Sequence[Record]) -> dict[str, Any] | None:
+    search = records[0].method.search
+    if search is None:
+        return None
+    choices = {it.task: it.choice.model_dump(mode="json") for it in records if it.choice}
+    return search.model_dump(mode="json") | {"choices": choices}
 
 
 def _shown_settings(settings: Settings, seeds: int) -> dict[str, Any]:

@@ -8,13 +8,29 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from procbench.results.record import UnitInfo
+from procbench.results.record import Search, UnitInfo
 from procbench.results.scrubbing import escape_undecodable
 
 
 def run_command(unit: UnitInfo, method: str, metrics: tuple[str, ...]) -> str:
+    return shlex.join(["procbench", "run", *_run_words(unit, method, metrics)])
+
+
+def tune_command(unit: UnitInfo, method: str, metrics: tuple[str, ...], search: Search) -> str:
+    words = ["procbench", "tune", *_run_words(unit, method, metrics)]
+    for name, values in search.grid.items():
+        words += ["--grid", f"{name}={_comma_separated(map(format_value, values))}"]
+    words += _flags(validate=_comma_separated(search.validation) or None, metric=search.metric)
+    return shlex.join(words)
+
+
+def _run_words(unit: UnitInfo, method: str, metrics: tuple[str, ...]) -> list[str]:
+    """`method` is a registered name, or "path/to/file.py:Class"."""
+    file, separator, name = method.rpartition(".py:")
+    if separator:
+        method = f"{portable(Path(f'{file}.py'))}:{name}"
     settings = unit.settings
-    words = ["procbench", "run", "--method", method, *_data_words(unit)]
+    words = ["--method", method, *_data_words(unit)]
     words += _flags(
         steps=settings.steps,
         seen=settings.seen,
@@ -24,7 +40,7 @@ def run_command(unit: UnitInfo, method: str, metrics: tuple[str, ...]) -> str:
         normalize=None if settings.normalize == "center" else settings.normalize,
         metrics=",".join(metrics) or None,
     )
-    return shlex.join(words + _pairs("-p", unit.method.params))
+    return words + _pairs("-p", unit.method.params)
 
 
 def score_command(unit: UnitInfo, predictions: Path, metrics: tuple[str, ...]) -> str:

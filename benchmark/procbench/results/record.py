@@ -65,6 +65,37 @@ class Fingerprint(_Stored):
     """None where no feature was read, so that the result holds for every feature set."""
 
 
+class Search(_Stored):
+    """What `procbench tune` was asked to search."""
+
+    grid: dict[str, list[Any]]
+    """The values that were tried for each parameter."""
+    metric: str
+    """The one whose mean chose among them."""
+    validation: tuple[str, ...] = ()
+    """The tasks that chose. Empty where each task was left out in turn."""
+
+
+class TrialScore(_Stored):
+    """How one point of a search's grid fared."""
+
+    params: dict[str, Any]
+    """Its value for each parameter of the grid."""
+    score: float
+    """The search's metric, as a mean over seeds and over the tasks that chose."""
+
+
+class Choice(_Stored):
+    """How a search chose the parameters of one task."""
+
+    params: dict[str, Any]
+    """The chosen value of each parameter of the grid."""
+    tasks: tuple[str, ...]
+    """Those whose scores chose them. The record's own task is never one."""
+    trials: tuple[TrialScore, ...]
+    """Every point of the grid."""
+
+
 class MethodInfo(_Stored):
     """The method that a record is of."""
 
@@ -92,6 +123,8 @@ class MethodInfo(_Stored):
     """Whether these are predictions made elsewhere and brought to `procbench score`."""
     tuned_on: tuple[str, ...] = ()
     """The data whose scores chose its defaults, each as "dataset" or "dataset/task"."""
+    search: Search | None = None
+    """Set where `procbench tune` chose some parameters. `params` then holds only the others."""
 
 
 class DatasetInfo(_Stored):
@@ -212,7 +245,9 @@ class Record(_Stored):
     scorer: dict[str, str] = Field(default_factory=dict)
     """What `Track.scorer` gave when it was scored. Read it with `Track.scorer_of`."""
     submission: str | None = None
-    """For outside predictions, a hash of all that were scored together."""
+    """A hash of the outside predictions that were scored together, or of a search's choices."""
+    choice: Choice | None = None
+    """Where the method has a `search`, the parameters that it chose for this task, and why."""
     prediction: str | None = None
     """A hash of the prediction file beside the record."""
     videos: tuple[VideoScore, ...] = ()

@@ -24,6 +24,9 @@ from procbench.results.record import FORMAT_VERSION, Record, UnitInfo
 
 log = logging.getLogger("procbench")
 
+TRIALS = ".trials"
+"""The subfolder for the trials of searches. It is a results folder that others don't include."""
+
 
 def method_folder(folder: Path, record: Record | UnitInfo) -> Path:
     return folder / safe_name(record.dataset.name) / safe_name(record.method.name)
@@ -37,6 +40,8 @@ def record_path(folder: Path, record: Record | UnitInfo) -> Path:
         (record.dataset.name, record.dataset.options, record.cohort[record.task]),
         (full_name, method.params, record.settings.model_dump()),
     )
+    if method.search is not None:
+        variant = digest(variant, method.search.model_dump())
     folder = method_folder(folder, record)
     name = f"{safe_name(record.task)}.{variant[:10]}.seed{record.seed}"
     if record.fold is not None:
@@ -181,11 +186,17 @@ def read_records(*folders: str | Path) -> list[Record]:
 def records_by_path(folder: Path) -> dict[Path, Record]:
     """The records under a folder, less those of single folds."""
     records = {}
-    for path in sorted(folder.rglob("[!.]*.seed*.json")):
+    for path in _files(folder, "[!.]*.seed*.json"):
         record = None if ".fold" in path.name else read_record(path)
         if record is not None:
             records[path] = record
     return records
+
+
+def _files(folder: Path, pattern: str) -> list[Path]:
+    """Those at any depth, less the trials of searches."""
+    depth = len(folder.parts)
+    return sorted(path for path in folder.rglob(pattern) if TRIALS not in path.parts[depth:])
 
 
 def read_prediction(folder: str | Path, record: Record) -> Prediction | None:
@@ -225,7 +236,7 @@ class PredictionIndex:
     def __init__(self, *folders: str | Path) -> None:
         self._paths: dict[str, list[Path]] = {}
         for folder in folders:
-            for path in sorted(Path(folder).rglob("*.npz")):
+            for path in _files(Path(folder), "*.npz"):
                 self._paths.setdefault(path.name, []).append(path)
 
     def read(self, record: Record) -> Prediction | None:

@@ -12,6 +12,7 @@ from procbench_leaderboard.render.cells import Cell
 CODE_DIFFERS = "code differs"
 TUNED = "tuned"
 _TUNED_ON = "tuned on"
+_SEARCHED = "tuned on other tasks"
 
 
 def name_cell(row: MethodRow, *, bold: bool = False) -> Cell:
@@ -27,6 +28,8 @@ def tags(row: MethodRow) -> tuple[str, ...]:
         found.append("baseline")
     if method.outside:
         found.append("outside predictions")
+    if method.search is not None:
+        found.append(_SEARCHED)
     if len(tuned) == len(row.tasks):
         found.append(f"{_TUNED_ON} this data")
     elif tuned:
@@ -61,7 +64,7 @@ def tags_across_tables(
     """The tags of one method's rows on several sets of data."""
     found = []
     for row in (*development, *held_out):
-        found += [tag for tag in tags(row) if not tag.startswith(_TUNED_ON)]
+        found += [tag for tag in tags(row) if tag == _SEARCHED or not tag.startswith(_TUNED_ON)]
     if any(map(tuned_tasks, development)):
         found.append(TUNED)
     if any(map(tuned_tasks, held_out)):

@@ -9,12 +9,13 @@ from procbench_leaderboard.ranking.intervals import FEWEST_GROUPS, RELIABLE_GROU
 from procbench_leaderboard.ranking.rows import MethodRow
 from procbench_leaderboard.ranking.standings import Ranking
 from procbench_leaderboard.ranking.tables import Table
-from procbench_leaderboard.text import counted, first_few, listed
+from procbench_leaderboard.text import counted, first_few, format_pairs, listed
 
 
 def table_notes(ranking: Ranking) -> list[str]:
     return [
         *_told(ranking),
+        *_searches(ranking),
         *_releases(ranking),
         *_library_versions(ranking),
         *_resampled_groups(ranking),
@@ -38,6 +39,17 @@ def _told(ranking: Ranking) -> Iterator[str]:
     told = told_to_all(ranking.rows)
     if told is not None:
         yield f"Told to every method: {told}."
+
+
+def _searches(ranking: Ranking) -> Iterator[str]:
+    for row in ranking.rows:
+        search = row.example.method.search
+        if search is not None:
+            choosers = first_few(search.validation) or "the other tasks, for each task in turn"
+            yield (
+                f"{row.name}: chosen from {' and '.join(format_pairs(search.grid))}"
+                f" by {search.metric} on {choosers}."
+            )
 
 
 def _releases(ranking: Ranking) -> Iterator[str]:

@@ -27,8 +27,12 @@ def make_rows(
             variant = members[0].method.variant
             if variant is not None:
                 qualifiers.append(f"variant {variant[:SHORT_HASH_DIGITS]}")
+            is_tuned = members[0].method.search is not None
+            if is_tuned:
+                qualifiers.append("tuned")
             if len(submissions) > 1:
-                qualifiers.append(f"submission {submission[:SHORT_HASH_DIGITS]}")
+                kind = "search" if is_tuned else "submission"
+                qualifiers.append(f"{kind} {submission[:SHORT_HASH_DIGITS]}")
             rows.append(_make_row(members, qualifiers, tasks, scorer))
     return tuple(with_code_versions(rows))
 
@@ -38,17 +42,18 @@ def row_key(record: Record) -> tuple[object, ...]:
     return _method_key(record), _submission(record)
 
 
-def _method_key(record: Record) -> tuple[str, str, str, bool]:
+def _method_key(record: Record) -> tuple[str, str, str, bool, bool]:
     method = record.method
-    return method.name, canonical_json(method.params), method.variant or "", method.outside
+    params, is_tuned = canonical_json(method.params), method.search is not None
+    return method.name, params, method.variant or "", method.outside, is_tuned
 
 
 def _submission(record: Record) -> str:
-    """The same for outside predictions that were scored together. Empty for a method that ran."""
-    if not record.method.outside:
-        return ""
+    """The same for the records of one submission or one search. Empty for a plain run."""
     if record.submission is not None:
         return record.submission
+    if not record.method.outside:
+        return ""
     # Records from 0.1.0 name no submission. Only the data that each one covered tells them apart.
     return short_hash({task: data.labels for task, data in record.cohort.items()})
 

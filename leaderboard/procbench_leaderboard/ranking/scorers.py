@@ -53,6 +53,7 @@ def _scorer_of_each_unit(records: Iterable[Record], track: Track) -> list[Scorer
         if record.error is None:
             scorer = track.scorer_of(record)
             method = record.method
-            unit = [method.name, method.params, method.variant, record.task, record.seed]
+            row = [method.name, method.params, method.variant, record.submission]
+            unit = [row, record.task, record.seed]
             units[canonical_json([unit, scorer])] = scorer
     return list(units.values())

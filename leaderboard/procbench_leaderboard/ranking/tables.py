@@ -99,17 +99,33 @@ def _group_by_labels(records: Sequence[Record]) -> Iterator[tuple[Fingerprints, 
     for (protocol, _), candidates in by_options.items():
         for labels in _label_sets(candidates, development[candidates[0].dataset.name]):
             for record in candidates:
-                if (record.task, record.cohort[record.task].labels) in labels:
+                if _belongs_with(record, labels):
                     groups[protocol, labels].append(record)
     for (_, labels), members in groups.items():
         yield labels, members
+
+
+def _belongs_with(record: Record, labels: Fingerprints) -> bool:
+    if (record.task, record.cohort[record.task].labels) not in labels:
+        return False
+    validation = _validation_tasks(record)
+    return not validation or not any(task in validation for task, _ in labels)
+
+
+def _validation_tasks(record: Record) -> tuple[str, ...]:
+    """Those that its search used up, and on which it can have no score."""
+    search = record.method.search
+    return () if search is None else search.validation
 
 
 def _label_sets(records: Sequence[Record], development: set[str]) -> list[Fingerprints]:
     """The widest runs. One on all tasks leaves development and held-out their own tables."""
     runs = {_run_labels(record) for record in records}
     by_split = group_by(runs, lambda labels: split_of([task for task, _ in labels], development))
-    return [labels for members in by_split.values() for labels in _maximal_sets(members)]
+    widest = [labels for members in by_split.values() for labels in _maximal_sets(members)]
+    # So does a search that used up some tasks, as it can't be ranked on all.
+    validated = {_run_labels(record) for record in records if _validation_tasks(record)}
+    return [*widest, *validated.difference(widest)]
 
 
 def _group_by_features(

@@ -36,7 +36,9 @@ class ParameterSweep:
 
 
 def parameter_sweeps(ranking: Ranking) -> Iterator[ParameterSweep]:
-    by_method = group_by(ranking.ranked, lambda standing: standing.row.example.method.name)
+    # A tuned row has no one value of a parameter.
+    plain = [standing for standing in ranking.ranked if standing.row.example.method.search is None]
+    by_method = group_by(plain, lambda standing: standing.row.example.method.name)
     for method, standings in sorted(by_method.items()):
         parameters = {name for it in standings for name in it.row.example.method.params}
         for parameter in sorted(parameters):
