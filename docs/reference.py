@@ -15,7 +15,13 @@ import griffe
 from pydantic import BaseModel
 
 PAGE = Path(__file__).with_name("api.md")
-MODULES = ("procbench", "procbench.metrics", "procbench.io", "procbench_leaderboard")
+MODULES = (
+    "procbench",
+    "procbench.metrics",
+    "procbench.io",
+    "procbench_datasets",
+    "procbench_leaderboard",
+)
 EXAMPLE_IMPORTS = """\
 from pathlib import Path
 
@@ -30,6 +36,7 @@ _SECTIONS = {
     "api": "Running",
     "results": "Results",
     "procbench_leaderboard": "Comparisons, tables, figures and pages",
+    "procbench_datasets": "Getting data",
     "contracts.data": "Data",
     "contracts.arrays": "Data",
     "registry": "Finding plugins and datasets",

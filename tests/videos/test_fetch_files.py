@@ -11,8 +11,8 @@ import pytest
 
 import procbench
 from procbench import SourceFile
+from procbench_datasets import fetch_data
 from procbench_datasets.fetch import sources
-from procbench_datasets.fetch.api import fetch as fetch_from_python
 from procbench_datasets.fetch.files import fetch_files
 from procbench_datasets.fetch.planning import plan_downloads
 from tests.videos.test_fetch import content_of, flipped, zipped
@@ -55,7 +55,7 @@ def test_without_a_mirror_a_file_comes_from_its_address(server, tmp_path):
 
 
 def test_from_python(fetch, server, tmp_path):
-    (fetched,) = fetch_from_python("50salads", tmp_path / "set", origins=server.url)
+    (fetched,) = fetch_data("50salads", tmp_path / "set", origins=server.url)
     assert (fetched.problems, content_of(fetched.folder)) == ((), FILES)
 
 
@@ -152,6 +152,12 @@ def test_a_suite_shows_all_terms_and_asks_once_before_any_request(cli, server, m
     assert (done.returncode, server.requests) == (2, [])
     shown, _ = done.stdout.split("Go on?")
     assert all(text in shown for text in ("Peddi", "Stein", "Yoshimura", "MB in 108 files"))
+
+
+def test_a_suite_never_takes_an_archive_for_its_files(cli, server):
+    done = cli("data", "fetch", "standard", "--data", "data", "--from", server.url, "--yes")
+    assert done.returncode == 1
+    assert len(server.requests) == done.stderr.count("HTTP Error 404") == 108
 
 
 def planned(name):

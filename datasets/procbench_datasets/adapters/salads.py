@@ -87,7 +87,11 @@ class Salads(FileAdapter):
         for number in sorted(set(self.splits)):
             split = f"Split_{number}"
             if not found.get(split):
-                raise InputError(f"{folder / _LEA_FOLDER / split} is missing or holds no videos.")
+                raise InputError(
+                    f"{folder / _LEA_FOLDER / split} is missing or holds no videos. "
+                    "`procbench data fetch` gets splits 1 to 3 with `standard`, and the rest with "
+                    "`standard-held-out`."
+                )
             # The folder may also hold the split's training videos, which other splits test.
             chosen[split] = _test_files(folder, split, found[split])
         return chosen

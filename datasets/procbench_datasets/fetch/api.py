@@ -21,18 +21,20 @@ class Fetched:
     """How one dataset's download ended."""
 
     dataset: str
+    """Its name."""
     folder: Path
+    """Where its files are."""
     problems: tuple[str, ...]
     """Messages about the files, archives or videos that aren't in place."""
 
 
-def fetch(
+def fetch_data(
     name: str,
     data: str | Path | None = None,
     *,
     origins: str | Sequence[str] = (),
     cookies: str | Path | None = None,
-    confirm: Callable[[], None] = lambda: None,
+    confirm: Callable[[], None] | None = None,
 ) -> list[Fetched]:
     """Print the terms and the size of a dataset or of a suite's datasets, and download them.
 
@@ -50,8 +52,16 @@ def fetch(
         InputError: An argument is wrong, or an archive is damaged or unsafe.
 
     Example:
-        fetch("standard", "data")
+        >>> from procbench_datasets import fetch_data
+        >>> Path("empty-copy").mkdir()
+        >>> (fetched,) = fetch_data("openpack", "openpack", origins="empty-copy")
+        Dataset: openpack
+        ...
+        openpack: 0 files fetched, 0 already there, 5 not fetched.
+        >>> len(fetched.problems)
+        5
     """
+    confirm = confirm or (lambda: None)
     downloads = plan_downloads(name, data, [origins] if isinstance(origins, str) else origins)
     finishers = _finishers(downloads, cookies)
     for download in downloads:

@@ -40,14 +40,16 @@ def fetch(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Download a dataset, or the data of a suite. Run it again to resume."""
-    from procbench_datasets.fetch import api
+    from procbench_datasets.fetch.api import fetch_data
 
     def confirm() -> None:
         if not yes and not _user_agrees():
             raise InputError("Nothing was fetched. To accept without being asked, add --yes.")
 
     with redirect_stdout(sys.stderr) if as_json else nullcontext():
-        outcomes = api.fetch(dataset, data, origins=origins or (), cookies=cookies, confirm=confirm)
+        outcomes = fetch_data(
+            dataset, data, origins=origins or (), cookies=cookies, confirm=confirm
+        )
     if as_json:
         print(json.dumps({"datasets": list(map(asdict, outcomes))}, indent=1, default=str))
     if any(outcome.problems for outcome in outcomes):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import procbench
@@ -27,8 +27,7 @@ def plan_downloads(name: str, data: str | Path | None, origins: Sequence[str]) -
     """`name` is a dataset's, or else a suite's name or file."""
     parsed = [parse_origin(origin) for origin in origins]
     if not _is_suite(name):
-        spec = procbench.find(DatasetSpec, name)
-        return [_plan_dataset(spec, data, parsed, task_lists=[()])]
+        return [_plan_dataset(procbench.find(DatasetSpec, name), data, parsed, task_lists=None)]
 
     for origin in parsed:
         if archive_name(origin):
@@ -65,8 +64,9 @@ def _plan_dataset(
     spec: DatasetSpec,
     data: str | Path | None,
     origins: Sequence[Origin],
-    task_lists: Sequence[Sequence[str]],
+    task_lists: Sequence[Sequence[str]] | None,
 ) -> Download:
+    """`task_lists` has the tasks of each of a suite's runs, and is None without a suite."""
     if spec.fetch is None:
         advice = procbench.load_target(spec.target).obtain
         raise InputError(f"There is nothing to download for {spec.name}.\n{advice}".strip())
@@ -75,8 +75,10 @@ def _plan_dataset(
     if root.exists() and not root.is_dir():
         raise InputError(f"{root} is not a folder.")
 
+    if source.files and task_lists is not None:
+        source = replace(source, archives={})  # They hold other features than the suite's.
     if source.files and not any(_offers_archive(origin, source) for origin in origins):
-        needed = {file for tasks in task_lists for file in _files_for(source, tasks)}
+        needed = {file for tasks in task_lists or [()] for file in _files_for(source, tasks)}
         files = [file for file in source.files if file in needed]
         return Download(spec.name, source, root, origins, files=files)
     return Download(spec.name, source, root, origins, archives=choose_archives(source, origins))
