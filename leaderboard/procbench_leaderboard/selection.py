@@ -10,7 +10,9 @@ import procbench
 from procbench import InputError, Record
 from procbench_leaderboard.ranking.assembly import row_key
 from procbench_leaderboard.ranking.rows import MethodRow
+from procbench_leaderboard.ranking.sections import make_sections
 from procbench_leaderboard.ranking.tables import make_tables
+from procbench_leaderboard.ranking.tuning import Split
 from procbench_leaderboard.text import format_pairs
 
 Names = str | int | Iterable[str | int] | None
@@ -20,6 +22,9 @@ Results = str | Path | Iterable[str | Path] | Iterable[Record]
 
 TRUE_STEPS = "true"
 """The value of `steps` that stands for each task's true K."""
+
+HELD_OUT = "held out"
+_IS_HELD_OUT = {HELD_OUT: True, "development": False}
 
 # A comma inside parentheses belongs to the name, as in "kmeans (a=1, b=2)".
 _SEPARATOR = re.compile(r",(?![^(]*\))")
@@ -68,7 +73,8 @@ def select(
         methods: `kmeans` keeps every row of that method, `kmeans (dimensions=8)` the one row that
             has this name on the board, and `kmeans ()` the one with the defaults.
         datasets: `50salads` keeps all of that dataset, and `50salads (cnn-128)` what has these
-            features or options.
+            features or options. `50salads (held out)` and `50salads (development)` keep those
+            tasks.
         tasks: Means and intervals then cover only these tasks.
         track: The tracks' names.
         steps: Values of K as they were run, or `true` for each task's own.
@@ -133,8 +139,14 @@ def names_dataset(name: str, record: Record) -> bool:
     if name.lower() == dataset.name.lower():
         return True
     stem, _, details = name.removesuffix(")").partition("(")
-    known = {dataset.features, *format_pairs(dataset.options)}
+    known = {dataset.features, *format_pairs(dataset.options), *_IS_HELD_OUT}
     return stem.strip().lower() == dataset.name.lower() and known.issuperset(split_names(details))
+
+
+def asked_split(name: str) -> bool | None:
+    """Whether a dataset's name asks for its held-out tasks, for the others, or for both."""
+    details = split_names(name.removesuffix(")").partition("(")[2])
+    return next((_IS_HELD_OUT[detail] for detail in details if detail in _IS_HELD_OUT), None)
 
 
 def not_found(kind: str, name: str, known: Iterable[str]) -> InputError:
@@ -189,12 +201,18 @@ def _read(results: Results) -> tuple[list[Record], tuple[Path, ...]]:
 def _with_datasets(records: list[Record], names: Sequence[str]) -> list[Record]:
     if not names:
         return records
+    named: set[int] = set()
     for name in names:
-        if not any(names_dataset(name, record) for record in records):
+        found = [record for record in records if names_dataset(name, record)]
+        if asked_split(name) is not None:
+            held_out = _held_out_tasks(found)
+            found = [record for record in found if (record.task in held_out) == asked_split(name)]
+        if not found:
             raise not_found("dataset", name, map(_full_dataset_name, records))
+        named.update(map(id, found))
 
     def is_named(record: Record) -> bool:
-        return any(names_dataset(name, record) for name in names)
+        return id(record) in named
 
     def labels(record: Record) -> tuple[str, str]:
         return record.dataset.name, record.cohort[record.task].labels
@@ -207,6 +225,11 @@ def _with_datasets(records: list[Record], names: Sequence[str]) -> list[Record]:
         if is_named(record) or (featureless and labels(record) in named_labels):
             kept.append(record)
     return kept
+
+
+def _held_out_tasks(records: Sequence[Record]) -> set[str]:
+    sections = [section for section in make_sections(records) if section.split is Split.HELD_OUT]
+    return {task for section in sections for task in section.tables[0].tasks}
 
 
 def _full_dataset_name(record: Record) -> str:

@@ -14,7 +14,7 @@ from tests.leaderboard.helpers import lines, run, store
 GARAGE = {"dataset": {"name": "garage"}}
 RECORDS = [
     *run("a", 0.5, seeds=3),
-    *run("b", 0.5, seeds=2),
+    *run("b", 0.49, seeds=2),
     *run("c", 0.3),
     *run("a", 0.2, **GARAGE),
     *run("c", 0.6, **GARAGE),
@@ -84,6 +84,14 @@ def test_only_what_tells_columns_apart_is_in_their_headings(caplog):
     ]
     assert "leaves out completion" in caplog.text
     assert list(cells(table(select(records, methods="alpha,other")), "mark")) == ["alpha", "other"]
+
+
+def test_held_out_tasks_have_their_own_column_and_filter():
+    tuned = {"method": {"tuned_on": ("kitchen/salad",)}}
+    records = run(tasks=("salad",), **tuned) + run(tasks=("tea",), **tuned)
+    assert headings(table(records)) == [("kitchen",), ("kitchen (held out)",)]
+    for split, task in {"held out": "tea", "development": "salad"}.items():
+        assert [it.task for it in select(records, datasets=f"kitchen ({split})").records] == [task]
 
 
 def test_what_a_reader_must_know_is_marked_where_it_holds():

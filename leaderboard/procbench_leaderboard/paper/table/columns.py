@@ -9,8 +9,16 @@ from procbench_leaderboard.paper.naming import DisplayNames
 from procbench_leaderboard.ranking.sections import Section, make_sections
 from procbench_leaderboard.ranking.standings import rank_table
 from procbench_leaderboard.ranking.tables import Table
-from procbench_leaderboard.selection import Selection, names_dataset, names_row, not_found
-from procbench_leaderboard.text import format_pairs
+from procbench_leaderboard.ranking.tuning import Split
+from procbench_leaderboard.selection import (
+    HELD_OUT,
+    Selection,
+    asked_split,
+    names_dataset,
+    names_row,
+    not_found,
+)
+from procbench_leaderboard.text import first_few, format_pairs
 
 log = logging.getLogger("procbench")
 
@@ -70,9 +78,11 @@ def _shown_data(source: Source, names: DisplayNames) -> str:
 
 def _in_asked_order(selection: Selection) -> list[Section]:
     def place(section: Section) -> int:
-        example = section.tables[0].example
-        asked = enumerate(selection.datasets)
-        return min((index for index, name in asked if names_dataset(name, example)), default=0)
+        held_out = section.split is Split.HELD_OUT
+        for index, name in enumerate(selection.datasets):
+            if names_dataset(name, section.example) and asked_split(name) in (None, held_out):
+                return index
+        return len(selection.datasets)
 
     return sorted(make_sections(selection.records), key=place)
 
@@ -100,17 +110,29 @@ def _on_chosen_tracks(sections: Sequence[Section], selection: Selection) -> list
 
 
 def _data_name(section: Section, sections: Sequence[Section]) -> str:
-    """The shortest name that no other section has."""
+    """The dataset, with only those details that tell the section from the others."""
+    name = section.example.dataset.name
+    alike = [it for it in sections if it is not section and it.example.dataset.name == name]
+    details = []
+    for index, detail in enumerate(_details(section)):
+        still_alike = [other for other in alike if _details(other)[index] == detail]
+        if detail and still_alike != alike:
+            details.append(detail)
+        alike = still_alike
+    if alike:
+        return section.title
+    return f"{name} ({', '.join(details)})" if details else name
 
-    def candidates(each: Section) -> list[str]:
-        first = each.tables[0]
-        dataset = first.example.dataset
-        features = dataset.features if first.features else "labels only"
-        details = ", ".join(filter(None, [features, *format_pairs(dataset.options)]))
-        return [dataset.name, f"{dataset.name} ({features})", f"{dataset.name} ({details})"]
 
-    taken = {name for other in sections if other is not section for name in candidates(other)}
-    return next((name for name in candidates(section) if name not in taken), section.title)
+def _details(section: Section) -> list[str]:
+    dataset = section.example.dataset
+    tasks = section.tables[0].tasks
+    return [
+        dataset.features if section.has_features else "labels only",
+        ", ".join(format_pairs(dataset.options)),
+        HELD_OUT if section.split is Split.HELD_OUT else "",
+        first_few(tasks) if len(tasks) < dataset.tasks else "",
+    ]
 
 
 def _setting_name(table: Table, tables: Sequence[Table]) -> str:
