@@ -22,14 +22,15 @@ runs:
   # Recognition.
   - <<: *common
     labelled: [0, 1, 3, all]
-    method: [kmeans, keystep]
+    method: [uniform, keystep]
   - <<: *common
     labelled: [1, 3, all]
     method: [nearest-centroid]
-  # These learn nothing from labels, and each further setting would fit them five more times.
+  # Each setting means 15 fits a task, so the methods that learn nothing from labels get only one.
+  # hvq and cnc get none, as theirs would add more than half to the suite's time.
   - <<: *common
     labelled: 0
-    method: [uniform, jointseqfl, cte, asot]
+    method: [kmeans, jointseqfl, cte, asot]
   # Completion. One setting only, as its networks are the costliest part of the suite.
   - <<: *common
     seen: 2
