@@ -114,6 +114,41 @@ def procbench_metrics() -> list[MetricSpec]:
             citation="Xu and Gould, CVPR 2024",
         ),
         MetricSpec(
+            name="asot_mof",
+            target="procbench.metrics:asot_mof",
+            summary="ASOT's MoF, without the true background; equals segment_precision",
+            citation="Xu and Gould, CVPR 2024",
+        ),
+        MetricSpec(
+            name="asot_miou",
+            target="procbench.metrics:asot_miou",
+            summary="ASOT's mIoU, without the true background",
+            citation="Xu and Gould, CVPR 2024",
+        ),
+        MetricSpec(
+            name="cnc_f1",
+            target="procbench.metrics:cnc_f1",
+            summary="CnC's F1 over matched pairs, with background as a step",
+            citation="Bansal et al., ECCV 2022",
+            needs=("steps",),
+        ),
+        MetricSpec(
+            name="cnc_iou",
+            target="procbench.metrics:cnc_iou",
+            summary="CnC's IoU over matched pairs, with background as a step",
+            citation="Bansal et al., ECCV 2022",
+            needs=("steps",),
+        ),
+        *(
+            MetricSpec(
+                name=f"matched_{name}",
+                target=f"procbench.metrics:matched_{name.replace('@', '_at_')}",
+                summary=f"{name}, after clusters are matched to steps",
+                citation="Abu Farha and Gall, CVPR 2019",
+            )
+            for name in ("edit", "f1@10", "f1@25", "f1@50")
+        ),
+        MetricSpec(
             name="video_mof",
             target="procbench.metrics:video_mof",
             summary="mof with a matching of its own for each video",

@@ -19,6 +19,7 @@ MATCHED = (
     "mof",
 )
 ALL = (*MATCHED, "order_agreement")
+PUBLISHED = ("cte_f1", "asot_f1", "video_mof", "asot_mof", "asot_miou", "cnc_f1", "cnc_iou")
 
 
 def scores(truth, prediction, names=ALL):
@@ -120,7 +121,7 @@ def test_weights_count_like_repeated_videos(pair, weights):
     assert weighted == pytest.approx(scores(*repeated, MATCHED))
 
 
-@pytest.mark.parametrize("name", [*ALL, "cte_f1", "asot_f1", "video_mof", "accuracy", "f1_at_10"])
+@pytest.mark.parametrize("name", [*ALL, *PUBLISHED, "accuracy", "f1_at_10", "matched_f1_at_10"])
 def test_nothing_scores_zero(name):
     assert scores([], [], [name]) == scores([[]], [[]], [name]) == [0]
 
@@ -163,6 +164,28 @@ def test_the_published_scorers_keep_their_flaws():
     assert metrics.asot_f1(long_runs, long_runs) == pytest.approx(1.5)
     assert metrics.video_mof(rows("AABB/AABB"), rows("0011/1100")) == 1
     assert metrics.mof(rows("AABB/AABB"), rows("0011/1100")) == 0.5
+
+
+@pytest.mark.parametrize(
+    ("truth", "prediction", "expected"),
+    [
+        ("AABB..", "001101", [1, 1, 0.8, 2 / 3]),
+        ("AABB..", "11..00", [0.5, 0.5, 1, 1]),
+        ("AAABBC", "000000", [0.5, 1 / 6, 2 / 3, 0.5]),
+        ("AAAAAB", "000010", [4 / 6, 1 / 3, 0.4, 1 / 3]),
+    ],
+)
+def test_the_published_scores_of_overlap(truth, prediction, expected):
+    names = ["asot_mof", "asot_miou", "cnc_f1", "cnc_iou"]
+    assert scores(rows(truth), rows(prediction), names) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("name", ["edit", "f1_at_10", "f1_at_25", "f1_at_50"])
+def test_matched_runs_score_as_the_renamed_prediction_does(name):
+    truth = rows("AAAABBBB../BBAA")
+    # Clusters 0 and 2 have no step. They stay apart, and aren't background.
+    found, renamed = rows("5535023333/335."), rows("AABACDBBBB/BBA.")
+    assert scores(truth, found, [f"matched_{name}"]) == scores(truth, renamed, [name])
 
 
 def test_named_metrics_on_a_small_case():

@@ -7,6 +7,7 @@ import procbench
 from procbench import metrics
 
 HEADLINE = ("step_f1", "jaccard", "segment_precision", "frame_f1")
+CNC = ["cnc_f1", "cnc_iou"]
 
 
 def percent(scores, names):
@@ -33,12 +34,24 @@ def test_uniform_on_breakfast(breakfast):
     assert percent(result.metrics, HEADLINE) == [38.86, 18.31, 36.25, 33.75]
 
 
-def test_the_published_f1_scorers_on_breakfast(breakfast):
-    names = ["cte_f1", "asot_f1"]
-    options = {"background": "none"}
-    outcome = procbench.run("uniform", "breakfast", data=breakfast, options=options, metrics=names)
-    assert percent(outcome.results[0].metrics, names) == [30.17, 27.96]
-    assert percent(outcome.results[0].tasks["coffee"], names) == [25.41, 19.80]
+def test_the_published_scorers_on_breakfast(breakfast):
+    dataset = procbench.load_dataset("breakfast", breakfast, options={"background": "none"})
+    names = ["cte_f1", "asot_f1", "asot_mof", "asot_miou"]
+    (result,) = procbench.run("uniform", dataset, metrics=names).results
+    assert percent(result.metrics, names) == [30.17, 27.96, 31.80, 17.05]
+    assert percent(result.tasks["coffee"], names[:2]) == [25.41, 19.80]
+    (result,) = procbench.run("uniform", dataset, steps=7, metrics=CNC).results
+    assert percent(result.metrics, CNC) == [37.09, 19.53]
+
+
+@pytest.mark.parametrize(
+    ("steps", "names", "expected"),
+    [(None, ["asot_mof", "asot_miou"], [35.68, 20.43]), (7, CNC, [31.45, 13.46])],
+)
+def test_the_published_scorers_on_inria(real_data, steps, names, expected):
+    data = real_data / "inria"
+    (result,) = procbench.run("uniform", "inria", data=data, steps=steps, metrics=names).results
+    assert percent(result.metrics, names) == expected
 
 
 def test_ms_tcn_metrics_on_outside_predictions(breakfast, unpacked):

@@ -22,16 +22,27 @@ from procbench.metrics.matched import (
     step_recall,
     strict_jaccard,
 )
+from procbench.metrics.matched_runs import (
+    matched_edit,
+    matched_f1_at_10,
+    matched_f1_at_25,
+    matched_f1_at_50,
+)
 from procbench.metrics.named import accuracy, edit, f1_at_10, f1_at_25, f1_at_50
 from procbench.metrics.order import order_agreement
 from procbench.metrics.overlaps import overlap_counts
 from procbench.metrics.published import asot_f1, cte_f1, video_mof
+from procbench.metrics.published_overlaps import asot_miou, asot_mof, cnc_f1, cnc_iou
 from procbench.metrics.skips import skip_precision, skip_recall
 
 __all__ = [
     "accuracy",
     "action_recall",
     "asot_f1",
+    "asot_miou",
+    "asot_mof",
+    "cnc_f1",
+    "cnc_iou",
     "completion_f1",
     "completion_scores",
     "cte_f1",
@@ -43,6 +54,10 @@ __all__ = [
     "from_overlaps",
     "jaccard",
     "match",
+    "matched_edit",
+    "matched_f1_at_10",
+    "matched_f1_at_25",
+    "matched_f1_at_50",
     "mof",
     "order_agreement",
     "overlap_counts",
