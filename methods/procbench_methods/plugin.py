@@ -102,10 +102,22 @@ def _discovery_methods() -> list[MethodSpec]:
             citation="Kukleva et al., CVPR 2019",
         ),
         MethodSpec(
+            name="cnc",
+            target="procbench_methods.discovery.cnc.method:CnC",
+            summary="Cycle-consistent embedding, fuzzy clusters and smoothing; adapted to features",
+            citation="Bansal et al., ECCV 2022",
+        ),
+        MethodSpec(
             name="asot",
             target="procbench_methods.discovery.asot.method:ASOT",
             summary="Self-training on temporally consistent optimal transport",
             citation="Xu and Gould, CVPR 2024",
+        ),
+        MethodSpec(
+            name="hvq",
+            target="procbench_methods.discovery.hvq.method:HVQ",
+            summary="Hierarchical vector quantisation in an autoencoder, decoded in order",
+            citation="Spurio et al., AAAI 2025",
         ),
         MethodSpec(
             name="keystep",

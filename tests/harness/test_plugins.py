@@ -112,7 +112,8 @@ def procbench_commands():
 
 @pytest.mark.parametrize("name", [spec.name for spec in procbench.available(procbench.MethodSpec)])
 def test_every_method_finishes_on_awkward_input_and_repeats(name):
-    assert [check for check in check_method(name) if check.problem] == []
+    params = {"epochs": 2} if name in ("cnc", "hvq") else {}  # These two train slowly.
+    assert [check for check in check_method(name, params) if check.problem] == []
 
 
 class Careless(procbench.DiscoveryMethod):

@@ -96,6 +96,25 @@ def test_cte_takes_the_least_typical_rows_for_background():
     assert left_out[np.concatenate(truth) == BACKGROUND].mean() > 2 * left_out.mean()
 
 
+def test_ctes_quantile_over_all_segments_marks_far_less_background():
+    videos, _ = act_out([[0, 1, 2, 3]] * 6)
+    shares = {}
+    for over in ("members", "all"):
+        method = CTE(epochs=1, background=0.75, background_over=over)
+        shares[over] = np.mean(np.concatenate(discover(method, videos, 4).labels) == BACKGROUND)
+    assert shares["members"] > 0.7
+    assert shares["all"] < 0.2
+
+
+def test_ctes_rate_falls_tenfold():
+    videos, _ = act_out([range(5)] * 4)
+    epochs = []
+    method = CTE(epochs=6, rate=1e-3, rate_epochs=3, initial_deviation=0.01)
+    method.discover(DiscoveryTask(videos=tuple(videos), steps=5, report=epochs.append))
+    gains = -np.diff([epoch.loss for epoch in epochs])
+    assert gains[3] == pytest.approx(gains[1] / 10, rel=0.2)
+
+
 @pytest.mark.parametrize(
     "method", [CTE(rate=3e-3), ASOT(epochs=15, rate=3e-3)], ids=["cte", "asot"]
 )

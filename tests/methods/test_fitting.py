@@ -10,7 +10,9 @@ import torch
 from procbench import BACKGROUND, UNLABELLED, DiscoveryTask, FitTask, InputError, Video, metrics
 from procbench_methods.discovery.asot.method import ASOT
 from procbench_methods.discovery.baselines import Uniform
+from procbench_methods.discovery.cnc.method import CnC
 from procbench_methods.discovery.cte import CTE
+from procbench_methods.discovery.hvq.method import HVQ
 from procbench_methods.discovery.jointseqfl.method import JointSeqFL
 from procbench_methods.discovery.kmeans import KMeans
 from procbench_methods.recognition.nearest_centroid import NearestCentroid
@@ -21,6 +23,8 @@ LEARNERS = {
     "jointseqfl": JointSeqFL(states=4),
     "asot": ASOT(epochs=3),
     "cte": CTE(epochs=10),
+    "hvq": HVQ(epochs=3, layers=2),
+    "cnc": CnC(epochs=5, switch_cost=1),
 }
 VARIANTS = {
     "uniform": Uniform(),

@@ -7,6 +7,8 @@ from pathlib import Path
 import procbench
 
 FILE = Path(__file__).with_name("scores.json")
+# Over a full training, hvq's choices of codes grow a CPU's rounding into other scores.
+PARAMS = {"hvq": {"epochs": 1}}
 
 
 def read():
@@ -16,7 +18,7 @@ def read():
 def measure(name):
     spec = procbench.find(procbench.MethodSpec, name)
     # As an object, it runs in this process, which imports torch only once.
-    method = procbench.load_target(spec.target)()
+    method = procbench.load_target(spec.target)(**PARAMS.get(name, {}))
     folds = 1 if spec.track == "completion" else None
     outcome = procbench.run(method, "demo", tasks="brew_coffee", folds=folds, device="cpu")
     assert outcome.failed == []

@@ -12,7 +12,7 @@ from torch.nn.functional import mse_loss
 from procbench import Completion, CompletionMethod, CompletionTask, Epoch, Floats
 from procbench_methods.completion.selection.assignment import assign_nearest
 from procbench_methods.completion.selection.greedy import select
-from procbench_methods.shared.inputs import fit_inputs
+from procbench_methods.shared.inputs import InputTransform
 from procbench_methods.shared.networks import adam, seeded, to_array
 
 # Added to the kernel's diagonal, so that a set of dependent segments is unlikely, not impossible.
@@ -30,7 +30,7 @@ class DppLSTM(CompletionMethod):
 
     def complete(self, task: CompletionTask) -> list[Completion]:
         train_videos = [summary.video for summary in task.train]
-        transform, train = fit_inputs(train_videos, self.dimensions, task.device)
+        transform, train = InputTransform.fit(train_videos, self.dimensions, task.device)
         test = [transform.apply(summary.video, task.device) for summary in task.test]
         rng = task.rng("dpplstm")
         with seeded(rng):

@@ -1,5 +1,6 @@
 """CTE (Kukleva et al., CVPR 2019): clusters in an embedding of relative time, decoded in order."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -23,7 +24,7 @@ from procbench import (
 )
 from procbench_methods.shared.arrays import NamedArrays, split_by_video, to_segmentation
 from procbench_methods.shared.clustering import fit_kmeans
-from procbench_methods.shared.inputs import InputTransform, NetworkMethod, fit_inputs
+from procbench_methods.shared.inputs import NetworkMethod
 from procbench_methods.shared.networks import (
     adam,
     export_weights,
@@ -73,18 +74,16 @@ class CTE(NetworkMethod):
         return fitted
 
     def predict(self, fitted: NamedArrays, video: Video) -> Segmentation:
-        video = self.segmented(video)
-        segments = InputTransform.from_arrays(fitted).apply(video)
+        segments = self.inputs(fitted, video)
         network = restore(lambda: _Network(segments.shape[1], self.width), fitted)
         scores = _log_densities(network.embed(segments), fitted["means"], fitted["factors"])
-        return _decode(video, scores, fitted["thresholds"])
+        return _decode(self.segmented(video), scores, fitted["thresholds"])
 
     def _train(self, task: DiscoveryTask) -> tuple[NamedArrays, list[Segmentation]]:
         """The fitted arrays, and the answer for each of the task's own videos."""
-        videos = [self.segmented(video) for video in task.videos]
-        lengths = [video.segments for video in videos]
+        transform, inputs = self.fit_inputs(task)
+        lengths = [len(segments) for segments in inputs]
         times = np.concatenate([relative_times(length) for length in lengths])
-        transform, inputs = fit_inputs(videos, self.dimensions, task.device, self.scaling)
         segments = torch.cat(inputs)
         network = self._regress_time(segments, times, task)
         embeddings = network.embed(segments)
@@ -96,8 +95,8 @@ class CTE(NetworkMethod):
         thresholds = self._thresholds(scores, members)
 
         segmentations = [
-            _decode(video, part, thresholds)
-            for video, part in zip(videos, split_by_video(scores, lengths), strict=True)
+            _decode(self.segmented(video), part, thresholds)
+            for video, part in zip(task.videos, split_by_video(scores, lengths), strict=True)
         ]
         labels = np.concatenate([each.labels for each in segmentations])
         fitted = {
@@ -132,7 +131,7 @@ class CTE(NetworkMethod):
             task.report(Epoch("embedding", epoch, self.epochs, float(total) / len(times)))
         return network
 
-    def _thresholds(self, scores: Floats, members: list[Ints]) -> Floats:
+    def _thresholds(self, scores: Floats, members: Sequence[Ints]) -> Floats:
         """For each cluster, the log density below which it gives a segment up to background."""
         if self.background == 0:
             return np.full(len(members), -np.inf)
@@ -167,7 +166,7 @@ class _Network(nn.Module):
                 nn.init.zeros_(layer.bias)
 
 
-def _fit_gaussians(points: Floats, members: list[Ints]) -> tuple[Floats, Floats]:
+def _fit_gaussians(points: Floats, members: Sequence[Ints]) -> tuple[Floats, Floats]:
     """Each cluster's mean, and the Cholesky factor of its covariance."""
     added = _ADDED_VARIANCE * np.eye(points.shape[1])
     means = [points[indices].mean(axis=0) for indices in members]

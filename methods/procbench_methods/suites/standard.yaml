@@ -16,7 +16,8 @@ runs:
         task: packing
     seeds: 3
     method:
-      [uniform, constant, kmeans, fl, seqfl, jointseqfl, alayrac-video, sener, cte, asot, keystep]
+      [uniform, constant, kmeans, fl, seqfl, jointseqfl, alayrac-video, sener, cte, cnc, asot, hvq,
+       keystep]
   # Discovery without it, for the methods that can choose.
   - <<: *common
     steps: auto

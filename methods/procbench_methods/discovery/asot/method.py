@@ -20,7 +20,7 @@ from procbench import (
 from procbench_methods.discovery.asot.transport import Transport
 from procbench_methods.shared.arrays import NamedArrays, to_segmentation
 from procbench_methods.shared.clustering import fit_kmeans
-from procbench_methods.shared.inputs import InputTransform, NetworkMethod, fit_inputs
+from procbench_methods.shared.inputs import NetworkMethod
 from procbench_methods.shared.networks import adam, export_weights, restore, seeded, to_array
 
 _TEMPERATURE = 0.1
@@ -46,22 +46,18 @@ class ASOT(NetworkMethod):
     final_epsilon: float = Field(0.04, gt=0, description="Weight of entropy in the answer")
 
     def discover(self, task: DiscoveryTask) -> Discovery:
-        _, videos = self._inputs(task)
+        _, videos = self.fit_inputs(task)
         return self._discovery(self._train(videos, task), videos, task)
 
     def fit(self, task: FitTask) -> NamedArrays:
-        transform, videos = self._inputs(task)
+        transform, videos = self.fit_inputs(task)
         return {**transform.to_arrays(), **export_weights(self._train(videos, task))}
 
     def predict(self, fitted: NamedArrays, video: Video) -> Segmentation:
-        segments = InputTransform.from_arrays(fitted).apply(self.segmented(video))
+        segments = self.inputs(fitted, video)
         steps = len(fitted["prototypes"])
         build = partial(_Network, segments.shape[1], self.hidden, self.width, steps)
         return self._decode(restore(build, fitted), segments, video)
-
-    def _inputs(self, task: DiscoveryTask) -> tuple[InputTransform, list[Tensor]]:
-        videos = [self.segmented(video) for video in task.videos]
-        return fit_inputs(videos, self.dimensions, task.device, self.scaling)
 
     def _train(self, videos: list[Tensor], task: DiscoveryTask) -> "_Network":
         rng = task.rng("asot")

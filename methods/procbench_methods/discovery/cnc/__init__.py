@@ -1,0 +1,1 @@
+"""CnC (Bansal et al., ECCV 2022), adapted to stored features."""

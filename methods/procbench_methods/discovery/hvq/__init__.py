@@ -1,0 +1,1 @@
+"""HVQ (Spurio et al., AAAI 2025): hierarchical vector quantisation."""
