@@ -44,6 +44,7 @@ _SECTIONS = {
     "contracts.method": "Writing a method",
     "contracts": "Writing other plugins",
     "cache": "Cache and files",
+    "execution": "Devices and clusters",
     "errors": "Errors",
     "metrics": "Metrics",
     "io": "Reading files",

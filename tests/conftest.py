@@ -113,3 +113,11 @@ def tiny_model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models") / "tiny"
     timm.models.save_for_hf(timm.create_model("test_resnet"), folder, safe_serialization=True)
     return f"local-dir:{folder}"
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu"):
+        import procbench
+
+        if procbench.choose_device() != "cuda":
+            pytest.skip("there is no CUDA device")

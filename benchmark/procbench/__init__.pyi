@@ -46,6 +46,8 @@ from .contracts.specs import SuiteSpec as SuiteSpec
 from .contracts.specs import hookimpl as hookimpl
 from .errors import InputError as InputError
 from .errors import MethodError as MethodError
+from .execution.client import cluster_client as cluster_client
+from .execution.devices import choose_device as choose_device
 from .registry.datasets import data_folder as data_folder
 from .registry.datasets import load_dataset as load_dataset
 from .registry.plugins import available as available

@@ -7,7 +7,8 @@ from procbench.cache.generators import seeded_generators
 from procbench.contracts.data import Task
 from procbench.contracts.method import Discovery, DiscoveryMethod
 from procbench.errors import InputError
-from procbench.execution.machine import limited_threads, resolve_device
+from procbench.execution.devices import choose_device
+from procbench.execution.machine import limited_threads
 from procbench.planning.methods import choose_method
 from procbench.planning.needs import unmet_need
 from procbench.planning.request import absolute_steps
@@ -65,7 +66,7 @@ def discover(
         raise InputError(f"{name} can't run on {task.name}: {reason}.")
     features = feature_fingerprint(task) if "features" in needs else None
     trial = Trial(task, blind(task, settings.normalize, features), settings, seed)
-    given = DISCOVERY.give(trial, device=resolve_device(device))
+    given = DISCOVERY.give(trial, device=choose_device(device))
     with limited_threads(), seeded_generators(task.name, seed):
         answer = DISCOVERY.run(built, given, name)
     return Discovery(answer.prediction.labels, procedure_of(answer), answer.notes)

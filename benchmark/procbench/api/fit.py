@@ -15,7 +15,8 @@ from procbench.contracts.arrays import BACKGROUND, Ints
 from procbench.contracts.data import Task, Video
 from procbench.contracts.fitting import UNLABELLED, FittableMethod, FitTask
 from procbench.errors import InputError, MethodError, unknown
-from procbench.execution.machine import limited_threads, resolve_device
+from procbench.execution.devices import choose_device
+from procbench.execution.machine import limited_threads
 from procbench.metrics.order import usual_order
 from procbench.planning.methods import choose_method
 from procbench.planning.needs import unmet_need
@@ -94,7 +95,7 @@ def fit(
     fit_task = FitTask(
         name=task.name,
         seed=seed,
-        device=resolve_device(device),
+        device=choose_device(device),
         videos=given,
         steps=max(max_steps, named) if steps == "auto" else steps,
         choose_steps=steps == "auto",

@@ -6,7 +6,7 @@ from typing import Any
 
 from procbench.contracts.data import Dataset
 from procbench.contracts.method import Method
-from procbench.execution.machine import check_device
+from procbench.execution.devices import check_device
 from procbench.execution.runner import Execution, Progress, execute
 from procbench.planning.plan import Plan, make_plan
 from procbench.planning.request import Request, make_request

@@ -14,6 +14,7 @@ class Extractor(Options):
     """Turns pictures into one feature vector for each row. Its fields are its `-p` parameters.
 
     Pictures come in batches: uint8 RGB arrays of rows x offsets x height x width x 3, upright.
+    A batch may mix the rows of several videos.
     """
 
     offsets: ClassVar[tuple[float, ...]] = (0.0,)

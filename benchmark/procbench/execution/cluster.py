@@ -1,45 +1,30 @@
 """Runs units on Dask distributed. Workers only compute; the client writes every result."""
 
-import logging
 import pickle
 import sys
 import threading
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future
-from contextlib import ExitStack, closing, contextmanager
-from importlib.util import find_spec
+from contextlib import closing, contextmanager
 from queue import SimpleQueue
 from typing import Any
 
-from procbench.errors import InputError
+from procbench.execution.client import cluster_client
 from procbench.execution.cluster_worker import run_unit
 from procbench.execution.executors import Executor
 from procbench.planning.unit import Finished, Status, Unit
-
-log = logging.getLogger("procbench")
-
-_CONNECT_SECONDS = 10
 
 
 @contextmanager
 def dask_cluster(address: str, timeout: float | None) -> Iterator[Executor]:
     """Units go to the scheduler at `address`. If it is lost, they raise `ConnectionError`."""
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            '--scheduler needs Dask. In a clone of procbench: pip install ".[cluster]"'
-        ) from None
-    with _quiet_client():
-        try:
-            client = Client(address, set_as_default=False, timeout=_CONNECT_SECONDS)
-        except (OSError, ValueError) as error:
-            raise InputError(f"Can't reach a Dask scheduler at {address}: {error}") from error
-        # Closing the client cancels the units that are under way.
-        with client, closing(_Submitter(client, address, timeout)) as submitter:
-            _check_installed(client)
-            yield Executor(submitter.submit, sys.maxsize)
+    # Closing the client cancels the units that are under way.
+    with (
+        cluster_client(address) as client,
+        closing(_Submitter(client, address, timeout)) as submitter,
+    ):
+        yield Executor(submitter.submit, sys.maxsize)
 
 
 class _Submitter:
@@ -96,26 +81,3 @@ class _Submitter:
             f"Lost the Dask scheduler at {self._address}. "
             "Run again to go on from the units that were saved."
         )
-
-
-@contextmanager
-def _quiet_client() -> Iterator[None]:
-    """Dask logs a lost connection many times over, with tracebacks. Only --debug shows them."""
-    with ExitStack() as stack:
-        if not log.isEnabledFor(logging.DEBUG):
-            for name in ("distributed", "distributed.client"):
-                dask_log = logging.getLogger(name)
-                stack.callback(dask_log.setLevel, dask_log.level)
-                dask_log.setLevel(logging.CRITICAL)
-        yield
-
-
-def _check_installed(client: Any) -> None:
-    found = client.run(find_spec, "procbench")
-    if not found:
-        log.warning("The scheduler has no workers yet; waiting for some.")
-    # The scheduler unpacks each task, so it needs the package too.
-    found["the scheduler"] = client.run_on_scheduler(find_spec, "procbench")
-    lacking = [str(name) for name, spec in found.items() if spec is None]
-    if lacking:
-        raise InputError(f"procbench is not installed on {', '.join(lacking)}.")

@@ -13,7 +13,7 @@ from procbench.contracts.data import Task
 from procbench.contracts.method import Method
 from procbench.errors import InputError, explain
 from procbench.execution import operations
-from procbench.execution.machine import resolve_device
+from procbench.execution.devices import choose_device
 from procbench.planning.methods import ChosenMethod, choose_method, copy_for_unit
 from procbench.planning.resolve import ChosenData, choose_data
 from procbench.planning.unit import Finished, Pool, Rescore, Status, Unit
@@ -26,6 +26,8 @@ log = logging.getLogger("procbench")
 class Evaluator:
     """Runs units, and keeps the last dataset and method that they loaded."""
 
+    is_worker: bool = False
+    """Whether the process is the harness's own, so that it may be moved to another GPU."""
     _data: dict[str, ChosenData] = field(default_factory=dict)
     _methods: dict[str, ChosenMethod] = field(default_factory=dict)
     _same_files: dict[str, bool] = field(default_factory=dict)
@@ -62,7 +64,7 @@ class Evaluator:
             method = copy_for_unit(unit.method)
         if not self._has_planned_files(method, unit.info.method):
             unit = _never_reused(unit)
-        device = resolve_device(unit.device)
+        device = choose_device(unit.device, spread=self.is_worker)
         return partial(operations.predict, unit, task, method, device, status)
 
     def _task(self, unit: Unit) -> Task:

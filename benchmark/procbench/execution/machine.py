@@ -1,40 +1,13 @@
-"""The device, threads and memory of the process that runs a unit."""
+"""The threads and memory of the process that runs a unit."""
 
 import os
 import re
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
 from pathlib import Path
 
-from procbench.errors import InputError, unknown
-
-DEVICES = ("auto", "cpu", "cuda")
-
-
-def check_device(device: str) -> str:
-    """The value of `--device` in lower case, or an error."""
-    if device.lower() not in DEVICES:
-        raise unknown("device", device, DEVICES)
-    return device.lower()
-
-
-@cache
-def resolve_device(device: str) -> str:
-    """What the value of `--device` means on this machine: "cpu" or "cuda"."""
-    if check_device(device) == "cpu":
-        return "cpu"
-    # Looking for a driver first spares machines without one the import of torch.
-    if Path("/proc/driver/nvidia").exists() or shutil.which("nvidia-smi"):
-        import torch
-
-        if torch.cuda.is_available():
-            return "cuda"
-    if device.lower() == "cuda":
-        raise InputError("--device cuda was asked for, but torch finds no CUDA device.")
-    return "cpu"
+from procbench.errors import InputError
 
 
 def unit_threads() -> int:

@@ -13,7 +13,7 @@ from typing import Any
 from procbench.contracts.data import Task
 from procbench.errors import InputError
 from procbench.execution import executors
-from procbench.execution.machine import resolve_device
+from procbench.execution.devices import choose_device
 from procbench.execution.reuse import reuse
 from procbench.planning.plan import Plan
 from procbench.planning.unit import Finished, Pool, Rescore, Unit
@@ -69,7 +69,7 @@ def _choose_executor(
     units: Collection[Unit], how: Execution
 ) -> AbstractContextManager[executors.Executor]:
     if how.scheduler is None and any(unit.device == "cuda" for unit in units):
-        resolve_device("cuda")
+        choose_device("cuda")
     if how.in_process:
         return executors.this_process()
     if any(not isinstance(unit.method, str) or isinstance(unit.data, Task) for unit in units):

@@ -153,7 +153,7 @@ def serve() -> None:
     def send_status(text: str) -> None:
         _send(replies, text)
 
-    evaluator = Evaluator()
+    evaluator = Evaluator(is_worker=True)
     while True:
         unit = units.get()
         try:
