@@ -1,46 +1,13 @@
 """Runs on a Dask cluster whose processes all listen on loopback."""
 
-import json
-import os
 import signal
-import subprocess
-import sys
-from functools import cached_property
 
 import pytest
-from distributed import Client
 
 import procbench
 from tests.harness.helpers import FAKES, install, wait_until
+from tests.harness.loopback_cluster import Cluster
 from tests.harness.processes import SEEDS, alive, calls, finish, start
-
-
-class Cluster:
-    """A scheduler and its workers, each a process of its own with one slot."""
-
-    def __init__(self, file):
-        self.file = file
-        self.scheduler = self._start("scheduler", "--port", "0")
-        self.workers = []
-
-    def _start(self, kind, *more):
-        program = [sys.executable, "-m", f"distributed.cli.dask_{kind}"]
-        local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-        return subprocess.Popen(
-            [*program, "--scheduler-file", self.file, *local, *more],
-            env=os.environ | {"FAKE_SECONDS": "0.3"},
-            stderr=subprocess.DEVNULL,
-        )
-
-    @cached_property
-    def address(self):
-        wait_until(lambda: self.file.exists() and self.file.read_text().endswith("}"))
-        return json.loads(self.file.read_text())["address"]
-
-    def add_worker(self):
-        self.workers.append(self._start("worker", "--nthreads", "1", "--no-nanny"))
-        with Client(self.address, set_as_default=False) as client:
-            client.wait_for_workers(len(self.workers), timeout=120)
 
 
 @pytest.fixture
@@ -50,9 +17,7 @@ def cluster(words, tmp_path):
         cluster.add_worker()
         yield cluster
     finally:
-        for process in [cluster.scheduler, *cluster.workers]:
-            process.kill()
-            process.wait()
+        cluster.close()
 
 
 def test_dask_survives_a_killed_worker_and_names_what_one_lacks(

@@ -10,6 +10,7 @@ import yaml
 
 import procbench
 from procbench_datasets.extract import folder as extraction
+from procbench_datasets.extract.encoding import Features
 from tests.videos.footage import COLOUR_GRID, FRAME_INDEX, counting, scene, write_video
 
 
@@ -85,12 +86,13 @@ def test_a_name_that_is_not_unicode_resumes(extract, root):
 
 
 def test_an_interrupted_run_leaves_no_half_file(extract, root, monkeypatch):
-    def interrupted(video, file, *more):
-        file.write(b"half")
+    def interrupted(videos, *more):
+        for video in videos:
+            yield Features(video, np.ones((2, 3)))
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(extraction, "write_features", interrupted)
+        patch.setattr(extraction, "encode_videos", interrupted)
         assert extract().returncode != 0
     assert list((root / "a/features").iterdir()) == []
     assert "3 extracted" in extract().stdout
@@ -154,6 +156,8 @@ def test_the_folder_may_be_too_high_or_too_deep(extract, root, tmp_path, data):
     [
         (("--fps", "0"), "fps must be"),
         (("--fps", "nan"), "fps must be"),
+        (("--jobs", "0"), "--jobs must be"),
+        (("--device", "mps"), "no float64"),
         (("--extractor", "vgg16-fc"), "Did you mean 'vgg16-fc2'"),
         (("--extractor", FRAME_INDEX.replace("FrameIndex", "scene")), "not a subclass"),
         (("-p", "cell=3"), "Unknown"),

@@ -2,8 +2,6 @@ import av
 import numpy as np
 import pytest
 
-from procbench import InputError
-from procbench_datasets.extract.choice import choose_device
 from procbench_datasets.extract.folder import extract_folder
 from procbench_datasets.video.playable import plays_in_browsers, write_playable_copy
 from tests.videos.footage import COLOUR_GRID, counting, index_of, write_video
@@ -46,16 +44,3 @@ def test_colours_that_cannot_be_converted_stop_only_their_video(tmp_path, matrix
     assert summary.extracted == 1
     (message,) = summary.broken
     assert "a.mp4: FFmpeg can't convert its colours" in message
-
-
-def test_a_gpu_that_fails_on_first_use_is_not_chosen(monkeypatch):
-    import torch
-
-    def fail(*shape, device):
-        raise RuntimeError("no kernel image is available")
-
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(torch, "ones", fail)
-    assert choose_device("auto") == "cpu"
-    with pytest.raises(InputError, match="no kernel image"):
-        choose_device("cuda")

@@ -32,3 +32,6 @@ def test_rows_equal_those_from_every_frame(tmp_path, suffix, steady):
         expected = list(row_pictures(decode_frames(path), extractor, fps))
         np.testing.assert_array_equal(list(row_pictures(fewer, extractor, fps)), expected)
         assert fps > 1 or len(fewer) < 120
+        # Motion, and so the superframes, is measured on the frames that come.
+        threaded = decode_frames(path, partial(takes_picture_between, offsets, fps), threads=8)
+        assert [timed.start for timed in threaded] == [timed.start for timed in fewer]

@@ -1,11 +1,14 @@
-"""Decides the extractor, its parameters, the rate and the device for a folder."""
+"""Decides the extractor, its parameters, the rate and the decoders for a folder."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import joblib
+
 import procbench
 from procbench import Extractor, ExtractorSpec, InputError
+from procbench_datasets.extract.decoding import Decoders
 from procbench_datasets.extract.manifest import Manifest
 from procbench_datasets.extract.paths import extracted_files, manifest_key
 from procbench_datasets.reading.settings import DatasetSettings
@@ -14,6 +17,7 @@ DEFAULT_EXTRACTOR = "timm"
 DEFAULT_FPS = 2.0
 _MIN_FPS = 0.01
 _MAX_FPS = 240
+_MAX_JOBS = 256
 
 
 def choose_fps(asked: float | None, earlier: Manifest | None, settings: DatasetSettings) -> float:
@@ -60,19 +64,11 @@ def refuse_to_mix(root: Path, wanted: Manifest, earlier: Manifest | None) -> Non
             )
 
 
-def choose_device(asked: str) -> str:
-    if asked == "cpu":
-        return "cpu"
-    import torch
-
-    problem = "PyTorch finds no GPU"
-    if torch.cuda.is_available():
-        try:
-            # A GPU that is too old for this build of PyTorch is listed, and fails on first use.
-            torch.ones(2, device="cuda").sum().item()
-            return "cuda"
-        except RuntimeError as error:
-            problem = f"this PyTorch can't use the GPU ({error})"
-    if asked == "cuda":
-        raise InputError(f"--device cuda was asked for, but {problem}.")
-    return "cpu"
+def choose_decoders(jobs: int | None, videos: int) -> Decoders:
+    """By default a video for each core. Where there are few videos, each gets more threads."""
+    if jobs is not None and not 1 <= jobs <= _MAX_JOBS:
+        raise InputError(f"--jobs must be from 1 to {_MAX_JOBS}, not {jobs}.")
+    cores = joblib.cpu_count()
+    at_once = max(1, min(jobs or cores, videos))
+    # Half of the cores: threads add work of their own, and the network needs cores too.
+    return Decoders(at_once, threads=max(1, (cores + 1) // 2 // at_once))

@@ -1,7 +1,7 @@
 """The `procbench data extract` command."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -22,7 +22,13 @@ def extract(
         list[str] | None, typer.Option("-o", "--option", help="A dataset option: name=value.")
     ] = None,
     fps: Annotated[float | None, typer.Option(help="Rows a second.")] = None,
-    device: Annotated[Literal["auto", "cpu", "cuda"], typer.Option()] = "auto",
+    device: Annotated[str, typer.Option(metavar="auto|cpu|cuda")] = "auto",
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", help="Videos at once. Default: one for each core.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Share the videos among Dask workers.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(help="Write here, and not into the dataset's folder.")
     ] = None,
@@ -50,6 +56,8 @@ def extract(
         fps=fps,
         device=device,
         force=force,
+        jobs=jobs,
+        scheduler=scheduler,
     )
     if summary.broken:
         raise typer.Exit(1)

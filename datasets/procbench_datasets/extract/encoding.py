@@ -1,24 +1,16 @@
-"""Encodes one video: its rows go through the extractor and straight to a .npy file."""
+"""Feeds the rows of several videos to one model in full batches, and sorts out its answers."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from procbench import Extractor, Floats, InputError, Ints
-from procbench_datasets.extract.rows import in_batches, row_pictures, takes_picture_between
-from procbench_datasets.video.decode import TimedFrame, decode_frames
-from procbench_datasets.video.motion import MotionMeter
+from procbench import Extractor, Floats, InputError
+from procbench_datasets.extract.decoding import Broken, Decoders, Finished, Row, decode_videos
 from procbench_datasets.video.scaling import Pictures
-from procbench_datasets.video.superframes import superframe_rows
-
-_DTYPE = "<f4"
 
 
 @dataclass(frozen=True)
@@ -30,61 +22,86 @@ class LoadedExtractor:
     batch_rows: int
 
 
-def write_features(
-    video: Path,
-    file: BinaryIO,
-    loaded: LoadedExtractor,
-    fps: float,
-    report_rows: Callable[[int], None],
-) -> Ints:
-    """Write a video's features as .npy, and return the first row of each of its superframes."""
-    meter = MotionMeter()
-    frames = decode_frames(video, partial(takes_picture_between, loaded.extractor.offsets, fps))
-    pictures = row_pictures(_measure_motion(frames, meter), loaded.extractor, fps)
-    rows = 0
-    width = 0
-    with closing(_prefetch(in_batches(pictures, loaded.batch_rows))) as batches:
-        for batch in batches:
-            features = np.asarray(loaded.encode(batch), dtype=_DTYPE)
-            if rows == 0 and features.ndim == 2:
-                width = features.shape[1]
-                _write_header(file, 0, width)
-            _check_features(features, len(batch), width, video)
-            file.write(features.tobytes())
-            rows += len(batch)
-            report_rows(len(batch))
-    # NumPy pads the header, so it can be written again now that the number of rows is known.
-    file.seek(0)
-    _write_header(file, rows, width)
-    return superframe_rows(meter.times, meter.amounts, rows, fps)
+@dataclass(frozen=True)
+class Features:
+    """The features of a video's next rows."""
+
+    video: Path
+    rows: Floats
 
 
-def _check_features(features: Floats, rows: int, width: int, video: Path) -> None:
-    if width == 0 or features.shape != (rows, width):
-        raise InputError(
-            f"{video}: the extractor gave shape {features.shape} for {rows} rows, "
-            "where it must give one vector of a fixed width for each."
-        )
-    if not np.isfinite(features).all():
-        raise InputError(f"{video}: the extractor gave NaN or infinite features.")
+Event = Features | Finished | Broken
 
 
-def _measure_motion(frames: Iterable[TimedFrame], meter: MotionMeter) -> Iterator[TimedFrame]:
-    for timed in frames:
-        meter.add(timed)
-        yield timed
+def encode_videos(
+    videos: Sequence[Path], loaded: LoadedExtractor, fps: float, decoders: Decoders
+) -> Generator[Event, None, None]:
+    """For each video, its features in order, and then either `Finished` or `Broken`."""
+    batch = _Batch(loaded)
+    decoded = decode_videos(
+        videos,
+        loaded.extractor,
+        fps,
+        decoders,
+        rows_ahead=loaded.batch_rows,
+        unwanted=batch.refused,
+    )
+    with closing(decoded):
+        for event in decoded:
+            batch.add(event)
+            if len(batch.rows) in (0, loaded.batch_rows):
+                yield from batch.encode()
+    yield from batch.encode()
 
 
-def _prefetch(batches: Iterator[Pictures]) -> Generator[Pictures, None, None]:
-    """Decode the next batch on another thread while the caller works on this one."""
-    with ThreadPoolExecutor(1) as pool:
-        batch = pool.submit(next, batches, None).result()
-        while batch is not None:
-            upcoming = pool.submit(next, batches, None)
-            yield batch
-            batch = upcoming.result()
+@dataclass
+class _Batch:
+    """The rows that wait for the model, and the ends of videos that must come after them."""
 
+    loaded: LoadedExtractor
+    rows: list[Row] = field(default_factory=list)
+    _ends: list[Finished | Broken] = field(default_factory=list)
+    refused: set[Path] = field(default_factory=set)
+    """The videos for which the model gave a wrong answer."""
+    _width: int | None = None
 
-def _write_header(file: BinaryIO, rows: int, width: int) -> None:
-    header = {"descr": _DTYPE, "fortran_order": False, "shape": (rows, width)}
-    np.lib.format.write_array_header_1_0(file, header)
+    def add(self, event: Row | Finished | Broken) -> None:
+        if not isinstance(event, Row):
+            self._ends.append(event)
+        elif event.video not in self.refused:
+            self.rows.append(event)
+
+    def encode(self) -> Iterator[Event]:
+        rows, ends = self.rows, self._ends
+        self.rows, self._ends = [], []
+        if rows:
+            for event in self._features_by_video(rows):
+                if isinstance(event, Broken):
+                    self.refused.add(event.video)
+                yield event
+        yield from (end for end in ends if end.video not in self.refused)
+
+    def _features_by_video(self, rows: Sequence[Row]) -> Iterator[Features | Broken]:
+        videos = dict.fromkeys(row.video for row in rows)
+        try:
+            features = self._features(np.stack([row.pictures for row in rows]))
+        except InputError as error:
+            yield from (Broken(video, f"{video}: {error}") for video in videos)
+            return
+        for video in videos:
+            own = features[[row.video == video for row in rows]]
+            if np.isfinite(own).all():
+                yield Features(video, own)
+            else:
+                yield Broken(video, f"{video}: the extractor gave NaN or infinite features.")
+
+    def _features(self, pictures: Pictures) -> Floats:
+        features = np.asarray(self.loaded.encode(pictures), dtype=np.float32)
+        if self._width is None and features.ndim == 2:
+            self._width = features.shape[1]
+        if not self._width or features.shape != (len(pictures), self._width):
+            raise InputError(
+                f"the extractor gave shape {features.shape} for {len(pictures)} rows, "
+                "where it must give one vector of a fixed width for each."
+            )
+        return features

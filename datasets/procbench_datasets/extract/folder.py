@@ -1,28 +1,30 @@
-"""Extracts a whole folder: decides what is left to do, and does it one video at a time."""
+"""Extracts a whole folder: decides what is left to do, and has it done here or on a cluster."""
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import yaml
 from numpy.typing import NDArray
 
-from procbench import InputError, atomic_write, io
+from procbench import InputError, atomic_write, choose_device, io
 from procbench_datasets.extract.choice import (
-    choose_device,
+    choose_decoders,
     choose_extractor,
     choose_fps,
     refuse_to_mix,
 )
-from procbench_datasets.extract.encoding import LoadedExtractor, write_features
+from procbench_datasets.extract.cluster import on_cluster
+from procbench_datasets.extract.encoding import LoadedExtractor, encode_videos
 from procbench_datasets.extract.manifest import Manifest, read_fitted, write_fitted
 from procbench_datasets.extract.paths import VideoPaths, find_videos, set_aside
 from procbench_datasets.extract.rows import BATCH_ROWS
 from procbench_datasets.extract.sampling import sample_batches
+from procbench_datasets.extract.saving import save_videos
 from procbench_datasets.progress import progress_bar
 from procbench_datasets.reading.settings import SETTINGS_FILE, read_settings
 from procbench_datasets.video.container import probe
@@ -50,15 +52,26 @@ def extract_folder(
     fps: float | None = None,
     device: str = "auto",
     force: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> ExtractionSummary:
     """Bring the features of the videos in `data` up to date, and print what was done.
 
     They are written beside the videos, or into `out`. An extractor, parameter or rate that isn't
     given stays as in the last extraction there. `force` sets existing features aside.
+    `jobs` videos decode at once, by default one for each core, unless a Dask `scheduler` is given.
     """
     root, videos = find_videos(data, out)
     return extract_videos(
-        root, videos, extractor=extractor, params=params, fps=fps, device=device, force=force
+        root,
+        videos,
+        extractor=extractor,
+        params=params,
+        fps=fps,
+        device=device,
+        force=force,
+        jobs=jobs,
+        scheduler=scheduler,
     )
 
 
@@ -71,6 +84,8 @@ def extract_videos(
     fps: float | None = None,
     device: str = "auto",
     force: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
     fitted: Mapping[str, NDArray[Any]] | None = None,
 ) -> ExtractionSummary:
     """As `extract_folder`, for chosen videos. `fitted` is what the extractor learned elsewhere."""
@@ -85,26 +100,30 @@ def extract_videos(
             manifest = earlier
 
     unfinished = [paths for paths in videos if not manifest.is_finished(paths)]
+    decoders = choose_decoders(jobs, len(unfinished))
     durations, broken = _probe_videos(unfinished, videos)
     if durations:
-        device = choose_device(device)
+        files = [paths.video for paths in durations]
+        # With a scheduler, "cuda" speaks of the workers, and this machine needn't have it.
+        own_device = choose_device("auto" if scheduler and device.lower() == "cuda" else device)
         # Once a video has been extracted with what was fitted, that must not change.
         if manifest.any_finished:
             fitted = read_fitted(root)
         elif fitted is None:
-            files = [paths.video for paths in durations]
             sample = sample_batches(files, list(durations.values()), model, manifest.fps)
-            fitted = dict(model.fit(sample, device))
-        loaded = LoadedExtractor(model, model.encoder(fitted, device), BATCH_ROWS[device])
-
-        # Nothing is written until here, when the extractor has loaded.
-        if force:
-            for folder in set_aside(root):
-                print(f"Moved the earlier files to {folder}.")
-        write_fitted(root, fitted)
-        manifest.write(root)
-        _update_settings(root / SETTINGS_FILE, manifest)
-        broken += _encode_videos(durations, loaded, manifest)
+            fitted = dict(model.fit(sample, own_device))
+        with ExitStack() as stack:
+            if scheduler is None:
+                encoder = model.encoder(fitted, own_device)
+                loaded = LoadedExtractor(model, encoder, BATCH_ROWS[own_device])
+                events = encode_videos(files, loaded, manifest.fps, decoders)
+            else:
+                events = stack.enter_context(on_cluster(scheduler, manifest, fitted, device))(files)
+            stack.enter_context(closing(events))
+            # Nothing is written until here, when the extractor has loaded.
+            _prepare_folder(root, manifest, fitted, force=force)
+            with progress_bar("Extracting", total=sum(durations.values()) * fps) as advance:
+                broken += save_videos(events, durations, manifest, advance)
     elif manifest.videos:
         _update_settings(root / SETTINGS_FILE, manifest)
 
@@ -137,31 +156,15 @@ def _probe_videos(
     return durations, broken
 
 
-def _encode_videos(
-    durations: Mapping[VideoPaths, float], loaded: LoadedExtractor, manifest: Manifest
-) -> list[str]:
-    """Returns a message for each video that turned out to be broken."""
-    broken = []
-    total_rows = sum(durations.values()) * manifest.fps
-    with progress_bar("Extracting", total=total_rows) as advance:
-        for paths in durations:
-            try:
-                _encode_video(paths, loaded, manifest, advance)
-            except InputError as error:
-                broken.append(str(error))
-    return broken
-
-
-def _encode_video(
-    paths: VideoPaths, loaded: LoadedExtractor, manifest: Manifest, advance: Callable[[int], None]
+def _prepare_folder(
+    root: Path, manifest: Manifest, fitted: Mapping[str, NDArray[Any]], *, force: bool
 ) -> None:
-    manifest.save_started(paths)
-    paths.features.unlink(missing_ok=True)  # Those of a video that this one has replaced.
-    with atomic_write(paths.features) as file:
-        superframes = write_features(paths.video, file, loaded, manifest.fps, advance)
-    with atomic_write(paths.superframes) as file:
-        np.savetxt(file, superframes, fmt="%d")
-    manifest.save_finished(paths)
+    if force:
+        for folder in set_aside(root):
+            print(f"Moved the earlier files to {folder}.")
+    write_fitted(root, fitted)
+    manifest.write(root)
+    _update_settings(root / SETTINGS_FILE, manifest)
 
 
 def _update_settings(path: Path, manifest: Manifest) -> None:

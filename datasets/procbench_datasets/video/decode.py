@@ -4,7 +4,6 @@ Times count from the first frame, so callers need not handle variable frame rate
 timestamp.
 """
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -29,6 +28,9 @@ IntervalTest = Callable[[float, float], bool]
 # Containers that store when each frame is shown. In others, such as AVI, that is a guess.
 _FORMATS_WITH_EXACT_TIMES = ("mov", "matroska")
 _MAX_THREADS = 8
+_UNSKIPPED_PACKETS = 32
+"""Frames can be skipped once the first has come out, which more threads delay. Waiting longer than
+any delay makes the same frames come with any number of threads."""
 _TOLERATED_LOSS = 0.02
 """The share of a video's length that may be missing, and of its frames that may be damaged."""
 
@@ -42,7 +44,9 @@ class TimedFrame:
     end: float
 
 
-def decode_frames(path: Path, is_needed: IntervalTest | None = None) -> Iterator[TimedFrame]:
+def decode_frames(
+    path: Path, is_needed: IntervalTest | None = None, threads: int = 1
+) -> Iterator[TimedFrame]:
     """Every frame in turn. A file that ends well before its stated length is an `InputError`.
 
     `is_needed` tells whether the caller uses the picture at any time in an interval. A frame that
@@ -50,10 +54,8 @@ def decode_frames(path: Path, is_needed: IntervalTest | None = None) -> Iterator
     on screen.
     """
     with open_video(path) as (container, stream):
-        # Half of the cores: threads add work of their own, and the network needs cores too.
-        cores = os.cpu_count() or 1
         stream.thread_type = "AUTO"
-        stream.thread_count = min(_MAX_THREADS, (cores + 1) // 2)
+        stream.thread_count = min(_MAX_THREADS, threads)
         usual_duration = 1 / float(stream.guessed_rate or stream.average_rate or DEFAULT_FRAME_RATE)
 
         previous: av.VideoFrame | None = None  # Its end is known only when the next frame comes.
@@ -110,7 +112,8 @@ def _decode_packets(
             # later, and that bounds this one's time on screen, has often been read already.
             start = float(packet.pts * packet.time_base)
             later_starts = [other for other in recent_starts if other > start]
-            skip = bool(later_starts) and can_skip(start, min(later_starts))
+            may_skip = packets > _UNSKIPPED_PACKETS and bool(later_starts)
+            skip = may_skip and can_skip(start, min(later_starts))
             stream.codec_context.skip_frame = "NONREF" if skip else "DEFAULT"
             recent_starts.append(start)
         try:
