@@ -1,20 +1,32 @@
 """Reads predictions that were made elsewhere, and turns their names into ids."""
 
-from collections.abc import Collection, Sequence
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from procbench import io
 from procbench.contracts.arrays import BACKGROUND, Ints
-from procbench.contracts.data import Task
+from procbench.contracts.data import Dataset, Task
+from procbench.contracts.specs import DatasetSpec
 from procbench.errors import InputError
+from procbench.io.predictions import collect_predictions, fit_prediction
 from procbench.metrics.overlaps import first_rows, joined
 from procbench.planning.request import MAX_STEPS
 from procbench.registry.datasets import subset
+from procbench.registry.plugins import find
+from procbench.registry.targets import load_target
 from procbench.tracks.extra_metrics import call_metrics
 from procbench.tracks.inputs import true_steps, truth_of
+
+log = logging.getLogger("procbench")
+
+_PREDICTIONS_ONLY = "predictions."
+_UNUSED_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -25,25 +37,68 @@ class PredictedTask:
     labels: list[io.Labels]
 
 
-def read_outside(folder: Path, tasks: Sequence[Task], mismatch: str) -> list[PredictedTask]:
-    if not folder.is_dir():
+def split_options(
+    dataset: str | Dataset, options: Mapping[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The `-o` options that go to the dataset, and those that are only for the predictions."""
+    if isinstance(dataset, Dataset):
+        return dict(options), {}
+    fields = load_target(find(DatasetSpec, dataset).target).model_fields
+    for_dataset, for_predictions = {}, {}
+    for name, value in options.items():
+        is_label_option = name in io.LabelOptions.model_fields
+        if name.startswith(_PREDICTIONS_ONLY) or (is_label_option and name not in fields):
+            for_predictions[name] = value
+        else:
+            for_dataset[name] = value
+    return for_dataset, for_predictions
+
+
+def prediction_options(dataset: Dataset, own: Mapping[str, Any]) -> io.LabelOptions:
+    """What is stated for the labels holds for predictions too, unless `own` says otherwise."""
+    values = dict(dataset.label_options)
+    for name in sorted(own, key=lambda name: name.startswith(_PREDICTIONS_ONLY)):
+        values[name.removeprefix(_PREDICTIONS_ONLY)] = own[name]
+    return io.LabelOptions.parse(values, kind="prediction option")
+
+
+def read_outside(
+    folder: Path, tasks: Sequence[Task], mismatch: str, options: io.LabelOptions
+) -> tuple[list[PredictedTask], list[str]]:
+    """The predictions in a folder or in one file, and notes on what was assumed in reading them."""
+    if not folder.exists():
         raise InputError(f"There is no folder of predictions {folder}.")
-    files = io.find_predictions(folder, tasks)
+    files = collect_predictions(folder, tasks, options)
     predicted = []
+    assumed: Counter[str] = Counter()
     for task in tasks:
         found = {}
         for index, video in enumerate(task.videos):
-            path = files.get((task.name, video.name))
-            labels = None if path is None else io.read_prediction(path, video, mismatch=mismatch)
+            annotation = files.annotations.get((task.name, video.name))
+            if annotation is None:
+                continue
+            labels, notes = fit_prediction(annotation, video, options, mismatch)
+            assumed.update(notes)
             if labels is not None:
                 found[index] = labels
         covered = subset(task, list(found))
         if found and true_steps(covered):
             predicted.append(PredictedTask(covered, list(found.values())))
+    _name_unused(files.unused)
     if not predicted:
         example = Path(folder, tasks[0].name, f"{tasks[0].videos[0].name}.txt")
         raise InputError(f"{folder} has no prediction for any video. One would be {example}.")
-    return predicted
+    return predicted, [f"{note} ({count:,} of the predictions)." for note, count in assumed.items()]
+
+
+def _name_unused(reasons: Mapping[Path, str]) -> None:
+    paths_by_reason = defaultdict(list)
+    for path, reason in reasons.items():
+        paths_by_reason[reason].append(str(path))
+    for reason, paths in paths_by_reason.items():
+        more = len(paths) - _UNUSED_NAMED
+        ending = f" and {more:,} more" if more > 0 else ""
+        log.warning("Not used: %s%s (%s).", ", ".join(paths[:_UNUSED_NAMED]), ending, reason)
 
 
 def coverage_notes(predicted: Sequence[PredictedTask], tasks: Sequence[Task]) -> list[str]:

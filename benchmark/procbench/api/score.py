@@ -11,7 +11,9 @@ from procbench.api.outside import (
     as_clusters,
     coverage_notes,
     named_scores,
+    prediction_options,
     read_outside,
+    split_options,
 )
 from procbench.api.submission import save_baselines, save_submission
 from procbench.cache.digest import digest
@@ -44,10 +46,12 @@ def score(
     """Score a folder of discovery predictions, on the videos that it covers.
 
     Args:
-        predictions: A folder with one file for each video, at `<task>/<video>` or `<video>`.
+        predictions: A folder with one file for each video, at `<task>/<video>` or `<video>`,
+            or files that hold several videos. Or one such file.
         dataset: The name of the dataset whose labels are the truth.
         data: Its folder. By default, `data_folder(dataset)`.
-        options: Its options.
+        options: Its options. Those of `io.LabelOptions` hold for the predictions too, and with
+            `predictions.` before their name only for those.
         tasks: Only these tasks.
         steps: Refuse predictions that use more clusters than this on a task.
         metrics: Registered metrics to add to the track's own.
@@ -83,9 +87,12 @@ def score(
     matched = tuple(spec.name for spec in extras if not spec.named)
     named = tuple(spec.name for spec in extras if spec.named)
 
-    chosen = choose_data(dataset, data, request.options)
+    data_options, own_options = split_options(dataset, request.options)
+    chosen = choose_data(dataset, data, data_options)
     asked = chosen.tasks(request.tasks)
-    predicted = read_outside(folder, asked, chosen.info.options.get("mismatch", "error"))
+    mismatch = chosen.info.options.get("mismatch", "error")
+    label_options = prediction_options(chosen.dataset, own_options)
+    predicted, reading_notes = read_outside(folder, asked, mismatch, label_options)
     background = {label.lower() for label in (*chosen.dataset.background, *io.DEFAULT_BACKGROUND)}
     background -= {step.lower() for task in asked for step in task.steps}
     scored = [_score_task(own, background, limit, matched) for own in predicted]
@@ -93,7 +100,7 @@ def score(
 
     covered = [own.task for own in predicted]
     cohort = {task.name: Fingerprint(labels=fingerprint(task)) for task in covered}
-    notes = (*chosen.info.notes, *coverage_notes(predicted, asked))
+    notes = (*chosen.info.notes, *reading_notes, *coverage_notes(predicted, asked))
     content = [(labels.names, labels.ids) for own in predicted for labels in own.labels]
     shared = UnitInfo(
         track=DISCOVERY.name,
@@ -105,7 +112,7 @@ def score(
         cohort=cohort,
         submission=digest(cohort, chosen.info.options, content),
     )
-    command = score_command(shared, folder, tuple(spec.name for spec in extras))
+    command = score_command(shared, folder, tuple(spec.name for spec in extras), own_options)
     submission = []
     for task, scores in zip(covered, scored, strict=True):
         info = replace(shared, task=task.name, command=command)

@@ -9,7 +9,9 @@ from procbench.cli import flags
 
 
 def score(
-    predictions: Annotated[Path, Argument(help="A folder with one file for each video.")],
+    predictions: Annotated[
+        Path, Argument(help="A file for each video in a folder, or one for all.")
+    ],
     dataset: Annotated[str, Option(metavar="D", help="The dataset whose labels are the truth.")],
     data: flags.Data = None,
     option: flags.DatasetOptions = None,

@@ -59,6 +59,8 @@ class Video:
     """Gives a small JPEG of the picture at a time in seconds, where there is a video file."""
     frame_times: Callable[[], NDArray[np.float64] | None] | None = None
     """Gives the start of each frame and the last one's end in seconds, from a video file."""
+    has_known_end: bool = True
+    """False where only its last labelled span tells its length."""
     digest: str | None = None
     """Stands for the features in cache keys. The harness sets it. It belongs to `read`: a copy
     of the video with another reader has none."""

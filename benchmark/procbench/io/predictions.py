@@ -16,7 +16,7 @@ from procbench.io.limits import length_advice, lengths_agree
 from procbench.io.spans import label_rows
 from procbench.io.text import composed, scan
 
-_ONE_VIDEO_SUFFIXES = (".npy", "")
+_ONE_VIDEO_SUFFIXES = (".npy", ".txt", "")
 _DOCUMENT_SUFFIXES = (".json", ".xml", ".eaf")
 
 
@@ -43,9 +43,15 @@ def collect_predictions(
         found.annotations[task, video] = own[0]
 
     used = set(own_files.values())
-    for folder, candidates in _folders(source, tasks).items():
-        for path in _files(folder) if folder.is_dir() else [folder]:
-            if path not in used:
+    folders = _folders(source, tasks)
+    for folder, candidates in folders.items():
+        paths = [folder / entry.name for entry in scan(folder)] if folder.is_dir() else [folder]
+        for path in paths:
+            if path in used or (path in folders and path != source):
+                continue
+            if path.is_dir():
+                found.unused[path] = "it is the folder of no task that is scored"
+            else:
                 _add_shared_file(found, path, candidates, options, is_named=path == source)
     return found
 
@@ -59,10 +65,6 @@ def _folders(source: Path, tasks: Sequence[Task]) -> dict[Path, Sequence[Task]]:
     return folders
 
 
-def _files(folder: Path) -> list[Path]:
-    return [folder / entry.name for entry in scan(folder) if not entry.is_dir()]
-
-
 def _add_shared_file(
     found: FoundPredictions,
     path: Path,
@@ -74,7 +76,8 @@ def _add_shared_file(
     """Add the videos of a file that isn't named after one, or else say why it is not used."""
     suffix = path.suffix.lower()
     found.unused[path] = "it is for no video that is scored"
-    if suffix in _ONE_VIDEO_SUFFIXES and not is_named:
+    # Reading the files of all other videos would only take time.
+    if not is_named and suffix in _ONE_VIDEO_SUFFIXES and found.annotations:
         return
     if path.stem.lower() in NO_LABELS or suffix not in (*format_suffixes("labels"), ""):
         found.unused[path] = "it is not in a format of labels"
@@ -211,7 +214,7 @@ def fit_prediction(
         rows=video.rows,
         fps=video.fps,
         frame_times=video.frame_times,
-        mismatch=mismatch,
+        mismatch=mismatch if video.has_known_end else "trim",
     )
     if aligned is None:
         return None, ()

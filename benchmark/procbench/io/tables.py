@@ -56,14 +56,18 @@ def choose_delimiter(text: str, score: Callable[[list[str]], int], delimiters: s
     return best
 
 
-def split_table(text: str, delimiter: str, path: Path) -> list[TableRow]:
-    """The rows that aren't blank, without the empty cells at their ends."""
+def check_table_size(text: str, delimiter: str, path: Path) -> None:
     lines = text.count("\n")
     if lines > MAX_TABLE_ROWS or lines + text.count(delimiter) > MAX_TABLE_CELLS:
         raise InputError(
             f"{path}: beyond the limits of {MAX_TABLE_ROWS:,} rows and {MAX_TABLE_CELLS:,} cells "
             "for a table."
         )
+
+
+def split_table(text: str, delimiter: str, path: Path) -> list[TableRow]:
+    """The rows that aren't blank, without the empty cells at their ends."""
+    check_table_size(text, delimiter, path)
     # The last line shows whether every quote was closed: an open one takes that line in.
     reader = csv.reader(StringIO(text + "\n\0"), delimiter=delimiter, skipinitialspace=True)
     rows, line = [], 1

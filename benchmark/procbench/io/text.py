@@ -49,12 +49,13 @@ def list_folders(folder: Path) -> dict[str, Path]:
     return {composed(entry.name): folder / entry.name for entry in scan(folder) if entry.is_dir()}
 
 
-def list_files(folder: Path, suffixes: Sequence[str]) -> dict[str, list[Path]]:
+def list_files(folder: Path, suffixes: Sequence[str] | None) -> dict[str, list[Path]]:
     """List a folder's files of some kinds, without hidden ones.
 
     Args:
         folder: Where to look. A missing folder has none.
         suffixes: In lower case, with the dot. They match in any case, and "" matches no suffix.
+            None matches every file.
 
     Returns:
         The files under their names without suffix, each list in the order of `suffixes`.
@@ -69,10 +70,11 @@ def list_files(folder: Path, suffixes: Sequence[str]) -> dict[str, list[Path]]:
     found: dict[str, list[Path]] = {}
     for entry in scan(folder):
         stem, dot, ending = entry.name.rpartition(".")
-        if (dot + ending.lower() if dot else "") in suffixes and not entry.is_dir():
+        suffix = dot + ending.lower() if dot else ""
+        if (suffixes is None or suffix in suffixes) and not entry.is_dir():
             found.setdefault(composed(stem or ending), []).append(folder / entry.name)
     for paths in found.values():
-        if len(paths) > 1:
+        if len(paths) > 1 and suffixes is not None:
             paths.sort(key=lambda path: suffixes.index(path.suffix.lower()))
     return found
 

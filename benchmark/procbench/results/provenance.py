@@ -43,8 +43,12 @@ def _run_words(unit: UnitInfo, method: str, metrics: tuple[str, ...]) -> list[st
     return words + _pairs("-p", unit.method.params)
 
 
-def score_command(unit: UnitInfo, predictions: Path, metrics: tuple[str, ...]) -> str:
+def score_command(
+    unit: UnitInfo, predictions: Path, metrics: tuple[str, ...], options: Mapping[str, Any]
+) -> str:
+    """`options` are those that only the predictions were read with."""
     words = ["procbench", "score", portable(predictions), *_data_words(unit)]
+    words += _pairs("-o", options)
     words += _flags(
         steps=unit.settings.steps, metrics=",".join(metrics) or None, name=unit.method.name
     )

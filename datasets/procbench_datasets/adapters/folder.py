@@ -1,20 +1,26 @@
 """procbench's own layout, for anyone's data."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from procbench import Dataset, io
+from pydantic import PositiveInt
+
+from procbench import Dataset, InputError, io
 from procbench_datasets.reading.base import FileAdapter
 from procbench_datasets.reading.builder import build_dataset
+from procbench_datasets.reading.columns import counting_note, without_columns
 from procbench_datasets.reading.entry import VideoEntry
 from procbench_datasets.reading.files import (
     FEATURE_SUFFIXES,
+    NOT_VIDEO_NAMES,
     locate,
     subtitle_files,
     task_folders,
     video_files,
 )
 from procbench_datasets.reading.findings import Findings
+from procbench_datasets.reading.label_files import SHARED_NAME, TaskLabels, read_task_labels
 from procbench_datasets.reading.settings import (
     SETTINGS_FILE,
     DatasetSettings,
@@ -23,20 +29,21 @@ from procbench_datasets.reading.settings import (
     read_settings,
 )
 from procbench_datasets.reading.task_files import TaskFiles
+from procbench_datasets.reading.unused import name_unused_files
 
 _TASK_SUBFOLDERS = ("features", "labels", "videos")
-_LABEL_SUFFIXES = (".txt", ".csv", ".tsv", ".npy", "")
 _ARRAY_SUFFIXES = (".npy", ".npz")
-_NOT_VIDEO_NAMES = ("readme", "license", "notes", "extraction")
+_MAX_BYTES_LOOKED_AT = 2**24
 
 
-class Folder(FileAdapter):
+class Folder(io.LabelOptions, FileAdapter):
     """Also one task's folder on its own, or a flat folder of feature files."""
 
     layout = """\
   dataset.yaml                    fps, segment_rows, background; optional
-  <task>/features/<video>.npy     rows x width; or .npz, .txt, .csv
-  <task>/labels/<video>.txt       one label a row; or .csv of step, start, end in seconds
+  <task>/features/<video>.npy     rows x width; or .npz, .txt, .csv, .h5
+  <task>/labels/<video>.txt       one label a row; or .csv of step, start, end; or .eaf, .json
+  <task>/labels.csv               or one table or .json for all videos
   <task>/subtitles/<video>.srt    or .vtt; optional
   <task>/videos/<video>.mp4       optional"""
 
@@ -48,10 +55,15 @@ class Folder(FileAdapter):
     """Whether to read the labels."""
     extracted: Path | None = None
     """The folder where `data extract --out` put the features."""
+    drop_columns: tuple[PositiveInt, ...] = ()
+    """The feature columns to leave out, counted from 1."""
 
     def load(self, root: Path) -> Dataset:
         findings = self.scan(root)
-        return Dataset(()) if findings is None else build_dataset(findings)
+        if findings is None:
+            return Dataset(())
+        dataset = _with_counting_note(build_dataset(findings))
+        return name_unused_files(dataset, findings, with_labels=self.labels)
 
     def scan(self, root: Path) -> Findings | None:
         """The videos at or near `root` with their files. None if the layout is not there."""
@@ -92,27 +104,52 @@ class Folder(FileAdapter):
 
     def _settings(self, *folders: Path) -> DatasetSettings:
         """The folders' dataset.yaml, overridden by the options."""
-        options = self.model_dump(include={"fps", "segment_rows"}, exclude_none=True)
+        options = self.model_dump(include=set(DatasetSettings.model_fields), exclude_defaults=True)
         return read_settings(*folders).model_copy(update=options)
 
     def _add_task(self, findings: Findings, task: str, folder: Path, files: TaskFiles) -> None:
-        label_files = io.list_files(folder / "labels", _LABEL_SUFFIXES) if self.labels else {}
-        names = {*label_files, *files.videos}
+        findings.task_folders[task] = folder
+        labels = TaskLabels()
+        if self.labels:
+            named = io.list_files(folder / "labels", None)
+            shared_folders = list(dict.fromkeys([folder, findings.root]))
+            known = files.regrouped(named)
+            names = {*known.features, *known.openers, *known.videos}
+            names |= {name.removesuffix("_rgb") for name in names}
+            labels = read_task_labels(folder / "labels", shared_folders, names, findings)
+        names = {*labels.annotations, *labels.unusable}
+        files = files.regrouped(names)
+        names.update(files.videos)
         # Features that were extracted elsewhere may remain after their video was deleted.
         if self.extracted is None or not files.videos:
-            names.update(files.features)
+            names.update(files.features, files.openers)
         for name in sorted(names):
-            if name.lower() in _NOT_VIDEO_NAMES and name not in files.videos:
+            if name.lower() in NOT_VIDEO_NAMES and name not in files.videos:
                 continue
-            label_file = findings.single_file(label_files.get(name, []))
-            entry = VideoEntry(
-                task=task,
-                name=name,
-                labels=findings.read(io.read_annotation, label_file),
-                label_file=label_file,
-                fps=findings.settings.fps,
-            )
-            findings.add(files.complete(entry, findings))
+            annotation = labels.annotations.get(name)
+            entry = VideoEntry(task=task, name=name, fps=findings.settings.fps)
+            if annotation is not None:
+                found = annotation.labels or annotation.spans
+                entry = replace(
+                    entry, labels=found, label_file=annotation.path, annotation=annotation
+                )
+            entry = files.complete(entry, findings)
+            if self.drop_columns and entry.features is not None:
+                entry = replace(entry, features=without_columns(entry.features, self.drop_columns))
+            findings.add(entry, has_problem=name in labels.unusable)
+
+
+def _with_counting_note(dataset: Dataset) -> Dataset:
+    """Look at the shortest video only, as features are otherwise read on use."""
+    videos = [video for task in dataset.tasks for video in task.videos if video.read]
+    if not videos:
+        return dataset
+    video = min(videos, key=lambda video: video.rows)
+    note = None
+    if video.sources[0].stat().st_size <= _MAX_BYTES_LOOKED_AT:
+        with suppress(InputError):
+            note = counting_note(video.features())
+    return replace(dataset, notes=(*dataset.notes, note)) if note else dataset
 
 
 def _has_features_or_labels(folder: Path) -> bool:
@@ -137,10 +174,19 @@ def _is_flat(folder: Path, extracted: Path | None) -> bool:
 
 def _loose_features(folder: Path) -> dict[str, list[Path]]:
     """The feature files directly in a folder. Beside arrays or videos, a text file is not one."""
-    found = io.list_files(folder, _ARRAY_SUFFIXES)
+    found = _loose_arrays(folder)
     if not found and not video_files(folder):
-        found = io.list_files(folder, FEATURE_SUFFIXES)
-    return {name: paths for name, paths in found.items() if name.lower() not in _NOT_VIDEO_NAMES}
+        found = _of_videos(io.list_files(folder, FEATURE_SUFFIXES))
+    return found or _of_videos(io.list_files(folder, (".h5", ".hdf5", ".hdf")))
+
+
+def _loose_arrays(folder: Path) -> dict[str, list[Path]]:
+    return _of_videos(io.list_files(folder, _ARRAY_SUFFIXES))
+
+
+def _of_videos(files: dict[str, list[Path]]) -> dict[str, list[Path]]:
+    others = (*NOT_VIDEO_NAMES, SHARED_NAME)
+    return {name: paths for name, paths in files.items() if name.lower() not in others}
 
 
 def _with_loose_files(files: TaskFiles, folder: Path) -> TaskFiles:
@@ -148,6 +194,8 @@ def _with_loose_files(files: TaskFiles, folder: Path) -> TaskFiles:
     features = files.features
     if not features and not _has_features_or_labels(folder):
         features = _loose_features(folder)
+    elif not (folder / "features").is_dir():
+        features = features or _loose_arrays(folder)
     return replace(
         files,
         features=features,

@@ -11,6 +11,8 @@ from rich.text import Text
 from procbench_datasets.reading.notes import counted
 
 _MAX_LIST_CHARACTERS = 300
+_MAX_TASKS_WITH_SPANS = 3
+_MAX_UNUSED_FILES = 20
 
 
 class _Column(NamedTuple):
@@ -50,6 +52,8 @@ def print_report(report: Mapping[str, Any]) -> None:
         console.print()
         table_console.print(_table(report), soft_wrap=False)
         console.print()
+    _print_first_spans(console, report["first_spans"])
+    _print_unused(console, report["unused_files"])
     for note in report["notes"]:
         console.print(f"Note: {note}")
     _print_problems(console, report["problems"])
@@ -102,6 +106,27 @@ def _cells(statistics: Mapping[str, Any]) -> list[str]:
         text = format(value, column.number_format) if value else "-"
         cells.append(text + column.unit)
     return cells
+
+
+def _print_first_spans(console: Console, videos: Sequence[Mapping[str, Any]]) -> None:
+    for video in videos[:_MAX_TASKS_WITH_SPANS]:
+        console.print(
+            f"First spans of {video['task']}/{video['video']}, with fps {video['fps']:g}:"
+        )
+        for span in video["spans"]:
+            rows = f"rows {span['first_row']}-{span['last_row']}"
+            console.print(f"  {span['start']:g}-{span['end']:g} s, {rows}: {span['step']}")
+        if not video["spans"]:
+            console.print("  only background")
+
+
+def _print_unused(console: Console, reasons: Mapping[str, str]) -> None:
+    if reasons:
+        console.print(f"{counted(len(reasons), 'file')} not used:")
+    for name, reason in list(reasons.items())[:_MAX_UNUSED_FILES]:
+        console.print(f"  {name}: {reason}.")
+    if len(reasons) > _MAX_UNUSED_FILES:
+        console.print("  ... (--json lists all)")
 
 
 def _print_problems(console: Console, problems: Sequence[str]) -> None:

@@ -42,6 +42,9 @@ def build_dataset(
             "folder": str(findings.root),
             **findings.video_notes.details(),
         },
+        label_options=findings.settings.model_dump(
+            include=set(io.LabelOptions.model_fields), exclude_defaults=True
+        ),
     )
 
 
@@ -62,7 +65,13 @@ def _build_videos(
         if findings.settings.segment_rows is not None:
             entry = replace(entry, segment_rows=findings.settings.segment_rows)
         with findings.catch_problem():
-            built = build_video(entry, orientation, findings.adapter.mismatch, findings.video_notes)
+            built = build_video(
+                entry,
+                orientation,
+                findings.settings,
+                findings.adapter.mismatch,
+                findings.video_notes,
+            )
             if built is not None:
                 videos_by_task[entry.task].append(built)
     if entries and not videos_by_task and not findings.problems:

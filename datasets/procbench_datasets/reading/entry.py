@@ -20,6 +20,8 @@ class VideoEntry:
     labels: io.Labels | Sequence[io.Span] | None = None
     """A label for each row, or spans in seconds."""
     label_file: Path | None = None
+    annotation: io.Annotation | None = None
+    """Where `labels` are a user's and still need `io.align_annotation`, all that was read."""
     features: FeatureMatrix | None = None
     fps: float | None = None
     """Rows a second, if known."""

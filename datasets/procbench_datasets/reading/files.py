@@ -7,7 +7,8 @@ from pathlib import Path
 from procbench import InputError, io
 
 FEATURE_SUFFIXES = (".npy", ".npz", ".txt", ".csv")
-SUBTITLE_SUFFIXES = (".srt", ".vtt")
+"""The usual ones. Beside such a file, one in another format of features gives way."""
+NOT_VIDEO_NAMES = ("readme", "license", "notes", "extraction")
 VIDEO_SUFFIXES = (
     ".3gp",
     ".avi",
@@ -67,15 +68,33 @@ def video_files(folder: Path) -> dict[str, Path]:
 
 
 def subtitle_files(folder: Path) -> dict[str, Path]:
-    """Subtitles by video name. Downloaders add the language to the name, as in talk.en-GB.vtt."""
-    found = files_by_name(folder, SUBTITLE_SUFFIXES)
-    english = {}
-    for name, path in found.items():
+    """Subtitles by video name, also where programs add to it, as in talk.mp4.en-GB.vtt."""
+    suffixes = io.format_suffixes("subtitles")
+    paths = files_by_name(folder, suffixes)
+    found = dict(paths)
+    for name, path in paths.items():
         video, _, locale = name.rpartition(".")
-        language = locale.partition("-")[0]
-        if language in ("en", "eng"):
-            english[video] = path
-    return english | found
+        if locale.partition("-")[0] not in ("en", "eng"):
+            video = name
+        if video.lower().endswith(VIDEO_SUFFIXES):
+            video = video.rpartition(".")[0]
+        other = found.setdefault(video, path)
+        if may_be_no_subtitles(other) and not may_be_no_subtitles(path):
+            found[video] = path
+    return found
+
+
+def may_be_no_subtitles(path: Path) -> bool:
+    """Whisper writes these endings, but so do programs that write no subtitles."""
+    return path.suffix.lower() in (".tsv", ".json")
+
+
+def list_feature_files(folder: Path) -> dict[str, list[Path]]:
+    found = io.list_files(folder, io.format_suffixes("features"))
+    return {
+        name: [path for path in paths if path.suffix.lower() in FEATURE_SUFFIXES] or paths
+        for name, paths in found.items()
+    }
 
 
 def nonblank_lines(path: Path) -> list[str]:

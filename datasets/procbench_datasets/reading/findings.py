@@ -34,6 +34,11 @@ class Findings:
     video_notes: VideoNotes = field(default_factory=VideoNotes)
     step_order: dict[str, Sequence[str]] = field(default_factory=dict)
     """For the tasks whose dataset lists the steps, that list."""
+    task_folders: dict[str, Path] = field(default_factory=dict)
+    files: dict[tuple[str, str], list[Path]] = field(default_factory=dict)
+    """The files of each task and video, for the adapters that name the unused ones."""
+    unused: dict[Path, str] = field(default_factory=dict)
+    """Why a file was passed over."""
     _next_entry_has_problem: bool = False
 
     @contextmanager
@@ -60,11 +65,14 @@ class Findings:
             self._reject_next_entry(f"{paths[0]} and {paths[1].name} are for one video. Keep one.")
         return paths[0] if paths else None
 
-    def add(self, entry: VideoEntry) -> None:
+    def add(self, entry: VideoEntry, *, has_problem: bool = False) -> None:
         """Add an entry, unless one of its files had a problem."""
-        if not self._next_entry_has_problem:
+        if not has_problem and not self._next_entry_has_problem:
             self.entries.append(entry)
         self._next_entry_has_problem = False
+
+    def leave_unused(self, path: Path, error: InputError) -> None:
+        self.unused[path] = str(error).removeprefix(str(path)).lstrip(":, ").rstrip(".")
 
     def note_ignored_file(self, name: str) -> None:
         """Note a file that is not named like a video of this dataset."""

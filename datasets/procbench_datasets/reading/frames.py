@@ -1,7 +1,6 @@
 """Annotations that count frames, and the XML that some of them come in."""
 
 from pathlib import Path
-from xml.etree import ElementTree
 
 from procbench import InputError, io
 
@@ -23,14 +22,7 @@ def frame_span(name: str, first: str, last: str, fps: float, where: str | Path) 
 
 def read_xml_attributes(path: Path, tag: str) -> list[dict[str, str]]:
     """The attributes of each element with this tag, in any namespace."""
-    text = io.read_text(path).lstrip()
-    if "<!ENTITY" in text:
-        raise InputError(f"{path}: XML entities are not supported.")
-    try:
-        tree = ElementTree.fromstring(text)
-    except ElementTree.ParseError as error:
-        raise InputError(f"{path}: damaged or truncated XML ({error}).") from None
-    return [element.attrib for element in tree.iterfind(".//{*}" + tag)]
+    return [element.attrib for element in io.read_xml(path).iterfind(".//{*}" + tag)]
 
 
 def _is_frame_number(text: str) -> bool:

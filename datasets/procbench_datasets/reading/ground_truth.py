@@ -7,7 +7,7 @@ from pathlib import Path
 
 from procbench import io
 from procbench_datasets.reading.entry import VideoEntry
-from procbench_datasets.reading.files import FEATURE_SUFFIXES, files_by_name
+from procbench_datasets.reading.files import files_by_name
 from procbench_datasets.reading.findings import Findings
 from procbench_datasets.reading.matrices import FeatureMatrix
 
@@ -18,9 +18,9 @@ def has_layout(folder: Path) -> bool:
 
 def feature_files(folder: Path) -> dict[str, Path]:
     """The feature files in a folder and in its subfolders, by video name."""
-    found = files_by_name(folder, FEATURE_SUFFIXES)
+    found = files_by_name(folder, io.format_suffixes("features"))
     for subfolder in io.list_folders(folder).values():
-        found |= files_by_name(subfolder, FEATURE_SUFFIXES)
+        found |= files_by_name(subfolder, io.format_suffixes("features"))
     return found
 
 

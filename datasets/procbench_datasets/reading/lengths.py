@@ -3,8 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
 from procbench import InputError, io
 from procbench_datasets.reading.base import Mismatch
 from procbench_datasets.reading.entry import VideoEntry
@@ -50,10 +48,6 @@ def fit_labels(
     label_count = len(labels.ids)
     if label_count == rows:
         return labels
-    sampled = _sample_frame_labels(entry, labels, fps, rows)
-    if sampled is not None:
-        notes.add("sampled", entry.name)
-        return sampled
 
     kind: NoteKind
     if io.lengths_agree(rows, label_count):
@@ -65,7 +59,7 @@ def fit_labels(
     else:
         raise InputError(
             f"{entry.label_file}: {label_count:,} labels, but video {entry.name} has {rows:,} rows "
-            "of features. To go on anyway, pass -o mismatch=trim or -o mismatch=skip."
+            f"of features. {io.length_advice(label_count, rows, fps)}"
         )
     notes.add(kind, f"{entry.name} (labels {label_count:,}, rows {rows:,})")
     return None if kind == "skipped" else labels.cut(rows)
@@ -77,23 +71,3 @@ def _rows_from_duration(entry: VideoEntry, fps: float) -> int | None:
     if not duration or not math.isfinite(duration):
         return None
     return max(math.ceil(duration * fps - _ROUNDING), 1)
-
-
-def _sample_frame_labels(
-    entry: VideoEntry, labels: io.Labels, fps: float, rows: int
-) -> io.Labels | None:
-    """If there is a label for each frame of the video file, the one in the middle of each row."""
-    label_count = len(labels.ids)
-    if entry.video_file is None or abs(rows - label_count) <= 1:
-        return None
-    video = probe_if_installed(entry.video_file)
-    if video is None:
-        return None
-    same_rate = abs(video.fps / fps - 1) < 0.01
-    labels_are_frames = io.lengths_agree(label_count, round(video.duration * video.fps))
-    rows_cover_video = io.lengths_agree(rows, round(video.duration * fps))
-    if same_rate or not labels_are_frames or not rows_cover_video:
-        return None
-    middle_seconds = (np.arange(rows) + 0.5) / fps
-    frames = (middle_seconds * video.fps + _ROUNDING).astype(int)
-    return io.Labels(labels.names, labels.ids.take(frames, mode="clip"))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from procbench import InputError
+from procbench_datasets.reading.matlab_limits import check_matlab_limits
 
 _MAX_WEB_PAGE_BYTES = 2**20
 
@@ -18,9 +19,11 @@ def read_matlab(path: Path, *names: str) -> dict[str, Any]:
 
     try:
         with path.open("rb") as file:
+            check_matlab_limits(file, path, names)
+            file.seek(0)
             content = loadmat(file, variable_names=names)
-    except NotImplementedError:
-        raise InputError(f"{path}: a MATLAB 7.3 file. Save it again with the -v7 flag.") from None
+    except InputError:
+        raise
     except Exception as error:  # A damaged file fails in many ways, all with the same remedy.
         cause = "a web page" if _is_web_page(path) else f"damaged or no MATLAB file ({error})"
         raise InputError(f"{path}: this is {cause}. Download the file again.") from None

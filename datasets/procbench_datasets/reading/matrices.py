@@ -20,10 +20,16 @@ class FeatureMatrix:
     read: Callable[[], Floats]
     rows_first: bool = False
     """Whether the layout says that the first axis is time. If not, either axis may be."""
+    other_paths: tuple[Path, ...] = ()
+    """The other files that belong to it."""
+    fps: float | None = None
+    """Rows a second, if the files say."""
+    notes: tuple[str, ...] = ()
 
     @classmethod
-    def open(cls, path: Path) -> Self:
-        return cls(path, io.feature_shape(path), partial(io.read_features, path))
+    def open(cls, path: Path, array: str | None = None) -> Self:
+        shape, notes = io.describe_features(path, array=array)
+        return cls(path, shape, partial(io.read_features, path, array=array), notes=notes)
 
     def read_rows(self, count: int, *, transposed: bool) -> Floats:
         """The first `count` rows, as rows x width."""

@@ -1,6 +1,7 @@
 """What loading did to which videos, and how results and `data check` say so."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Literal
 
 from procbench_datasets.reading.entry import ASSUMED_FPS
@@ -10,7 +11,6 @@ NoteKind = Literal[
     "forced",
     "skipped",
     "gaps",
-    "sampled",
     "transposed",
     "assumed",
     "open-ended",
@@ -25,7 +25,6 @@ _SENTENCES: dict[NoteKind, str] = {
     "forced": "Features and labels differed much in length in {}; cut to the shorter.",
     "skipped": "Left out {} whose features and labels differ much in length.",
     "gaps": "Spans end far from the end of the features in {}; cut or padded with background.",
-    "sampled": "Labels for every frame were sampled at the features' rate in {}.",
     "transposed": "Features were saved as width x rows in {}; transposed.",
     "assumed": f"Without features, labels in seconds use {ASSUMED_FPS:g} rows a second in {{}}.",
     "open-ended": "The last span stands for the unknown end of {}.",
@@ -48,12 +47,19 @@ class VideoNotes:
 
     def __init__(self) -> None:
         self._videos: dict[NoteKind, list[str]] = defaultdict(list)
+        self._remarks: dict[str, list[str]] = defaultdict(list)
 
     def add(self, kind: NoteKind, video: str) -> None:
         self._videos[kind].append(video)
 
+    def add_remarks(self, remarks: Iterable[str], video: str) -> None:
+        """Add what a reader of files assumed, as sentences without their full stops."""
+        for remark in remarks:
+            self._remarks[remark].append(video)
+
     def sentences(self) -> list[str]:
-        return [
+        remarks = [f"{text} ({_some(videos)})." for text, videos in self._remarks.items()]
+        return remarks + [
             sentence.format(counted(len(self._videos[kind])))
             for kind, sentence in _SENTENCES.items()
             if kind in self._videos
@@ -61,6 +67,12 @@ class VideoNotes:
 
     def details(self) -> dict[str, str]:
         return {kind: ", ".join(self._videos[kind]) for kind in _LISTED if kind in self._videos}
+
+
+def _some(videos: list[str]) -> str:
+    return (
+        f"video {videos[0]}" if len(videos) == 1 else f"{len(videos):,} videos, such as {videos[0]}"
+    )
 
 
 def counted(number: int, noun: str = "video") -> str:

@@ -64,7 +64,7 @@ def _width_votes(matrix: FeatureMatrix, entry: VideoEntry) -> dict[int, int]:
             votes[second] += _ROW_LABEL_VOTES
         elif second_is_time and not first_is_time:
             votes[first] += _ROW_LABEL_VOTES
-    elif entry.labels:
+    elif entry.labels and (entry.annotation is None or entry.annotation.unit != "frames"):
         # Spans say less, as they may end early or have the wrong rate.
         end_row = max(span.end for span in entry.labels) * (entry.fps or 1)
         overruns_first = end_row > first + 10

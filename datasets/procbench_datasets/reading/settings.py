@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, field_validator
 
 from procbench import InputError, io
 
@@ -13,12 +13,8 @@ Rate = Annotated[float, Field(gt=0, le=10_000)]
 RowCount = Annotated[int, Field(ge=1)]
 
 
-class DatasetSettings(BaseModel):
+class DatasetSettings(io.LabelOptions):
     """The content of dataset.yaml."""
-
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", coerce_numbers_to_str=True, defer_build=True
-    )
 
     format_version: Literal[1] = 1
     fps: Rate | None = None
@@ -29,7 +25,7 @@ class DatasetSettings(BaseModel):
 
     @field_validator("fps", mode="before")
     @classmethod
-    def _accept_decimal_comma(cls, value: object) -> object:
+    def _accept_comma_in_fps(cls, value: object) -> object:
         return value.replace(",", ".") if isinstance(value, str) else value
 
     @field_validator("background", mode="before")

@@ -1,5 +1,6 @@
 """From one entry to a `Video` and its labels."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from procbench_datasets.reading.lengths import fit_labels, labels_from_spans
 from procbench_datasets.reading.matrices import FeatureMatrix
 from procbench_datasets.reading.notes import VideoNotes
 from procbench_datasets.reading.orientation import Orientation
-from procbench_datasets.video.optional import read_thumbnail
+from procbench_datasets.video.optional import frame_times_if_installed, read_thumbnail
 
 
 class BuiltVideo(NamedTuple):
@@ -19,10 +20,13 @@ class BuiltVideo(NamedTuple):
 
 
 def build_video(
-    entry: VideoEntry, orientation: Orientation, mismatch: Mismatch, notes: VideoNotes
+    entry: VideoEntry,
+    orientation: Orientation,
+    options: io.LabelOptions,
+    mismatch: Mismatch,
+    notes: VideoNotes,
 ) -> BuiltVideo | None:
     """None if the lengths differ and `mismatch` says to skip such a video."""
-    fps = _row_rate(entry)
     matrix = entry.features
     rows = None
     transposed = False
@@ -31,7 +35,28 @@ def build_video(
         rows = _count_rows(matrix, orientation.width, transposed=transposed)
         if transposed:
             notes.add("transposed", entry.name)
+        notes.add_remarks(matrix.notes, entry.name)
 
+    frame_times = partial(frame_times_if_installed, entry.video_file) if entry.video_file else None
+    if entry.annotation is not None:
+        aligned = io.align_annotation(
+            entry.annotation,
+            options,
+            rows=rows,
+            fps=entry.fps,
+            frame_times=frame_times,
+            mismatch=mismatch,
+        )
+        if aligned is None:
+            notes.add("skipped", entry.name)
+            return None
+        notes.add_remarks(aligned.notes, entry.name)
+        if entry.fps is None and matrix is None:
+            entry = replace(entry, fps=_rate_of_labels(entry, aligned, options))
+        entry = replace(entry, labels=aligned.labels or aligned.spans)
+
+    fps = _row_rate(entry)
+    has_known_end = True
     labels = entry.labels
     if isinstance(labels, io.Labels):
         if rows is not None:
@@ -39,6 +64,7 @@ def build_video(
             if labels is None:
                 return None
     elif labels is not None:
+        has_known_end = bool(rows or entry.video_file or entry.duration or entry.spans_reach_end)
         labels = labels_from_spans(entry, labels, fps, rows, notes)
 
     if labels is not None:
@@ -54,10 +80,23 @@ def build_video(
         superframes=entry.superframes,
         narration=entry.narration,
         group=entry.group,
-        sources=(matrix.path,) if matrix else (),
+        sources=(matrix.path, *matrix.other_paths) if matrix else (),
         thumbnail=partial(read_thumbnail, entry.video_file) if entry.video_file else None,
+        frame_times=frame_times,
+        has_known_end=has_known_end,
     )
     return BuiltVideo(video, labels)
+
+
+def _rate_of_labels(
+    entry: VideoEntry, aligned: io.Annotation, options: io.LabelOptions
+) -> float | None:
+    """Without features and a rate for them, each label or frame of the file is a row."""
+    if aligned.labels is not None:
+        return None if options.label_fps == "fit" else options.label_fps
+    if entry.annotation is None or entry.annotation.unit != "frames":
+        return None
+    return options.frame_rate or (None if entry.video_file else 1.0)
 
 
 def _row_rate(entry: VideoEntry) -> float:

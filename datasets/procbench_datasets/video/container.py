@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from procbench import InputError
 from procbench_datasets.extra import video_extra
 
@@ -55,6 +58,24 @@ def probe(path: Path) -> VideoInfo:
             duration = max(known, default=0) - min(known, default=0) + 1 / fps
     check_duration(path, duration)
     return VideoInfo(duration, fps)
+
+
+def frame_times(path: Path) -> NDArray[np.float64]:
+    """The start of each frame and the end of the last, in seconds from the first frame."""
+    with open_video(path) as (container, stream):
+        fps = float(stream.average_rate or stream.guessed_rate or DEFAULT_FRAME_RATE)
+        packets = container.demux(stream)
+        stated = [
+            packet_time(packet) for packet in packets if packet.size and not packet.is_discard
+        ]
+    if not stated:
+        raise InputError(f"{path}: the video has no readable picture.")
+    starts = np.unique([time for time in stated if time is not None])
+    if len(starts) < max(len(stated), 2):
+        # Some frames have no time of their own.
+        return np.arange(len(stated) + 1, dtype=np.float64) / fps
+    times: NDArray[np.float64] = np.append(starts, 2 * starts[-1] - starts[-2]) - starts[0]
+    return times
 
 
 def packet_time(packet: "av.Packet[Any]") -> float | None:

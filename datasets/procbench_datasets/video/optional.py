@@ -5,6 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from procbench_datasets.video.container import VideoInfo
 
 
@@ -15,6 +18,15 @@ def probe_if_installed(path: Path) -> "VideoInfo | None":
     from procbench_datasets.video.container import probe
 
     return probe(path)
+
+
+def frame_times_if_installed(path: Path) -> "NDArray[np.float64] | None":
+    """When a video file's frames start and the last one ends, or None without the `video` extra."""
+    if find_spec("av") is None:
+        return None
+    from procbench_datasets.video.container import frame_times
+
+    return frame_times(path)
 
 
 def read_thumbnail(path: Path, seconds: float) -> bytes:

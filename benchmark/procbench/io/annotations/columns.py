@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import median_high
 
 from procbench.errors import InputError
 from procbench.io.annotations.headers import (
@@ -139,9 +138,8 @@ def _split_by_times(head: list[list[str]], *, spaced: bool) -> tuple[int, int]:
     """Where a header that we don't know is, and where the data starts. Equal without a header."""
     if head and len(head[0]) == 2 and head[0][0] == "":
         return 0, 1  # Row numbers and one column, which pandas heads with 0.
-    counts = [0 if cells[0].startswith("# ") else _count_times(cells) for cells in head]
-    usual = min(median_high([count for count in counts if count] or [0]), 2)
-    first = next((place for place, count in enumerate(counts) if count >= usual), 0)
+    timed = [_count_times(cells) > 0 and not _is_comment(cells) for cells in head]
+    first = timed.index(True) if any(timed) else 0
     while first > 0:
         above = head[first - 1]
         is_remark = above[0].startswith("#") and (spaced or len(above) != len(head[first]))

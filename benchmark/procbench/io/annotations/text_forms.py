@@ -13,14 +13,14 @@ from procbench.io.annotations.json_forms import parse_via_rows
 from procbench.io.annotations.lines import distinct_lines, parse_lines
 from procbench.io.annotations.options import LabelOptions
 from procbench.io.annotations.table_rows import read_rows
-from procbench.io.labels import NUMBER
+from procbench.io.labels import NUMBER, label_name
 from procbench.io.limits import MAX_NAME_LENGTH
 from procbench.io.spans import Span, is_time
-from procbench.io.tables import TableRow, choose_delimiter, split_table
+from procbench.io.tables import TableRow, check_table_size, choose_delimiter, split_table
 
 _LINES_JUDGED = 200
 _TIME = r"\d[\d:.]{0,20}"
-_RANGE = re.compile(rf'"?({_TIME}) ?[-\u2013] ?({_TIME})"?(?:[\s,;]+(?:- )?(.*))?')
+_RANGE = re.compile(rf'"?({_TIME})(?:[-\u2013]| [-\u2013] )({_TIME})"?(?:[\s,;]+(?:- )?(.*))?')
 _GTEA = re.compile(r"((?:<[^<>]*> ?)+)\((\d{1,12}) ?- ?(\d{1,12})\).*")
 _VIA_HEADER = "CSV_HEADER ="
 _SECOND_CELL = re.compile(r'\s*("[^"]*"|[^\s",;][^",;\t]*)[,;\t] *[^\s,;]')
@@ -53,7 +53,7 @@ def _is_table(lines: list[str], ids: Ints, *, is_csv: bool) -> bool:
             (not is_decimal and (is_csv or "\t" in line) and _SECOND_CELL.match(line))
             or (are_distinct and (_STARTS_WITH_NUMBER.match(line) or _RANGE.fullmatch(line)))
             or (not is_decimal and mostly_distinct and _TWO_NUMBERS.search(line))
-            or _GTEA.fullmatch(line)
+            or _GTEA.fullmatch(line.lstrip('"'))
         )
         if is_row:
             rows += 1
@@ -64,7 +64,7 @@ def _is_table(lines: list[str], ids: Ints, *, is_csv: bool) -> bool:
 
 def parse_table(text: str, path: Path, options: LabelOptions) -> list[Annotation]:
     head = [line.strip() for line in text[:20_000].split("\n") if line.strip()]
-    if any(_GTEA.fullmatch(line[:MAX_NAME_LENGTH]) for line in head):
+    if any(_GTEA.fullmatch(line[:MAX_NAME_LENGTH].lstrip('"')) for line in head):
         return _parse_gtea(text, path, options)
     ranges = sum(_RANGE.fullmatch(line) is not None for line in head)
     if 2 * ranges >= len(head) > 0 and not _has_other_times(head[-1]):
@@ -102,9 +102,10 @@ def _matching_lines(
 ) -> list[tuple[int, re.Match[str]]]:
     """Each line's number and match. Above the first there may be titles, which have no digit."""
     matches = []
-    for line, cells in split_table(text.replace('"', ""), "\1", path):
-        content = " ".join(cells).strip(",; ")
-        match = pattern.fullmatch(content[: 2 * MAX_NAME_LENGTH])
+    check_table_size(text, "\n", path)
+    for line, raw in enumerate(text.split("\n"), 1):
+        content = label_name(raw[: 2 * MAX_NAME_LENGTH])
+        match = pattern.fullmatch(content)
         is_title = not matches and not content[:1].isdigit() and not content.startswith("<")
         if match is not None:
             matches.append((line, match))
