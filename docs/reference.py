@@ -21,6 +21,7 @@ MODULES = (
     "procbench.io",
     "procbench_datasets",
     "procbench_leaderboard",
+    "procbench_discover",
 )
 EXAMPLE_IMPORTS = """\
 from pathlib import Path
@@ -37,6 +38,7 @@ _SECTIONS = {
     "results": "Results",
     "procbench_leaderboard": "Comparisons, tables, figures and pages",
     "procbench_datasets": "Getting data",
+    "procbench_discover": "Your own recordings",
     "contracts.data": "Data",
     "contracts.arrays": "Data",
     "registry": "Finding plugins and datasets",

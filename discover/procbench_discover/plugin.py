@@ -1,4 +1,4 @@
-"""Registers the `discover` command."""
+"""Registers the commands `discover` and `apply`."""
 
 from procbench import CommandSpec, hookimpl
 
@@ -10,5 +10,10 @@ def procbench_commands() -> list[CommandSpec]:
             name="discover",
             target="procbench_discover.cli:discover",
             summary="Find the procedure in unlabelled videos.",
-        )
+        ),
+        CommandSpec(
+            name="apply",
+            target="procbench_discover.cli:apply",
+            summary="Check new recordings against a discovered procedure.",
+        ),
     ]

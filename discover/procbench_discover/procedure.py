@@ -1,109 +1,82 @@
-"""From a method's clusters to a procedure: numbered steps, and when each video shows them."""
+"""A procedure: numbered steps, their order, and when each recording shows them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from statistics import median
 
-import numpy as np
-
-from procbench import BACKGROUND, Discovery, Ints, Video
+from procbench import Segmentation, Video
+from procbench_discover.timeline import Cycle, GivenLabels, Timeline, build_timeline, is_background
 
 
 @dataclass(frozen=True)
-class StepSpan:
-    """A stretch of one video, in seconds."""
-
-    step: int
-    """An index into the procedure's steps, or BACKGROUND."""
-    start: float
-    end: float
-
-    @property
-    def seconds(self) -> float:
-        return self.end - self.start
-
-
-@dataclass(frozen=True)
-class VideoSteps:
-    """What one video shows at each time."""
-
-    video: Video
-    spans: tuple[StepSpan, ...]
-    """They cover the video, so the background has spans too."""
-
-    @property
-    def seconds(self) -> float:
-        return self.spans[-1].end
-
-    @property
-    def foreground_spans(self) -> list[StepSpan]:
-        return [span for span in self.spans if span.step != BACKGROUND]
-
-    @property
-    def distinct_steps(self) -> int:
-        return len({span.step for span in self.foreground_spans})
-
-    def spans_of(self, step: int) -> list[StepSpan]:
-        return [span for span in self.spans if span.step == step]
-
-
-@dataclass(frozen=True)
-class ProcedureStep:
+class Step:
     name: str
-    videos: int
-    """How many videos show it."""
-    seconds: float
-    """The median of the time that those videos spend on it."""
+    """Empty until the steps have been named."""
+    cluster: int | None = None
+    """The model's number for it. None for a step that only the user's labels have."""
+    former_names: tuple[str, ...] = ()
+    """Label files that were written before it was renamed still use these."""
+    suggested_name: str | None = None
+    """From the subtitles, for a step that the user hasn't named."""
 
 
 @dataclass(frozen=True)
 class Procedure:
-    steps: tuple[ProcedureStep, ...]
+    steps: tuple[Step, ...]
     order: tuple[int, ...]
     """Indexes into `steps`. A step that is returned to appears again."""
-    timelines: tuple[VideoSteps, ...]
+    timelines: tuple[Timeline, ...]
+
+    @property
+    def cycles(self) -> list[Cycle]:
+        """Those of the recordings that show this job."""
+        of_this_job = [timeline for timeline in self.timelines if not timeline.is_other_job]
+        return [cycle for timeline in of_this_job for cycle in timeline.cycles]
+
+
+def label_names(labels: Mapping[str, GivenLabels]) -> list[str]:
+    """The steps that the user's labels name, by their earliest start."""
+    spans = [span for given in labels.values() for span in given.spans]
+    spans.sort(key=lambda span: (span.start, span.name))
+    return list(dict.fromkeys(span.name for span in spans if not is_background(span.name)))
 
 
 def build_procedure(
-    videos: Sequence[Video], discovery: Discovery, names: Sequence[str] = ()
+    videos: Sequence[Video],
+    answers: Sequence[Segmentation],
+    labels: Mapping[str, GivenLabels],
+    cluster_names: Sequence[str | None],
+    cluster_order: Sequence[int],
 ) -> Procedure:
-    """Number the clusters in the order of the procedure, leaving out those that no video shows.
-
-    Steps take `names` in turn. One without a name is called after its number.
-    """
-    all_labels = np.concatenate(list(discovery.labels))
-    shown = np.unique(all_labels[all_labels != BACKGROUND]).tolist()
-    ordered = [int(cluster) for cluster in discovery.procedure or () if cluster in shown]
+    """Number the clusters in the order of the procedure, leaving out those that no video shows."""
     # Clusters that the method gave no place in the order come last.
-    clusters = dict.fromkeys(ordered + shown)
-    step_of_cluster = {cluster: step for step, cluster in enumerate(clusters)}
+    clusters = dict.fromkeys([*cluster_order, *range(len(cluster_names))])
+    candidates = [Step(cluster_names[cluster] or "", cluster) for cluster in clusters]
+    trial = label_recordings(Procedure(tuple(candidates), (), ()), videos, answers, labels)
+    shown = {span.step for timeline in trial.timelines for span in timeline.spans}
+    steps = tuple(trial.steps[index] for index in sorted(shown))
 
+    step_of_cluster = _step_of_cluster(steps)
+    order = tuple(step_of_cluster[c] for c in cluster_order if c in step_of_cluster)
+    return label_recordings(Procedure(steps, order, ()), videos, answers, labels)
+
+
+def label_recordings(
+    known: Procedure,
+    videos: Sequence[Video],
+    answers: Sequence[Segmentation],
+    labels: Mapping[str, GivenLabels],
+) -> Procedure:
+    """The known steps in these videos. A name that only the labels have becomes a further step."""
+    known_names = {step.name for step in known.steps}
+    steps = (*known.steps, *(Step(name) for name in label_names(labels) if name not in known_names))
+    step_of_cluster = _step_of_cluster(steps)
+    step_of_name = {step.name: index for index, step in enumerate(steps)}
     timelines = tuple(
-        VideoSteps(video, _spans(labels, step_of_cluster, video.fps))
-        for video, labels in zip(videos, discovery.labels, strict=True)
+        build_timeline(video, answer, labels.get(video.name), step_of_cluster, step_of_name)
+        for video, answer in zip(videos, answers, strict=True)
     )
-    steps = []
-    for step in range(len(clusters)):
-        given_name = names[step] if step < len(names) else ""
-        steps.append(_summarise_step(step, given_name or f"Step {step + 1}", timelines))
-    order = tuple(step_of_cluster[cluster] for cluster in ordered)
-    return Procedure(tuple(steps), order, timelines)
+    return Procedure(steps, known.order, timelines)
 
 
-def _spans(labels: Ints, step_of_cluster: Mapping[int, int], fps: float) -> tuple[StepSpan, ...]:
-    changes = np.flatnonzero(np.diff(labels)) + 1
-    spans = []
-    for start, end in pairwise([0, *changes.tolist(), len(labels)]):
-        step = step_of_cluster.get(int(labels[start]), BACKGROUND)
-        spans.append(StepSpan(step, round(start / fps, 3), round(end / fps, 3)))
-    return tuple(spans)
-
-
-def _summarise_step(step: int, name: str, timelines: Sequence[VideoSteps]) -> ProcedureStep:
-    seconds_by_video = []
-    for timeline in timelines:
-        spans = timeline.spans_of(step)
-        if spans:
-            seconds_by_video.append(sum(span.seconds for span in spans))
-    return ProcedureStep(name, len(seconds_by_video), median(seconds_by_video))
+def _step_of_cluster(steps: Sequence[Step]) -> dict[int, int]:
+    return {step.cluster: index for index, step in enumerate(steps) if step.cluster is not None}

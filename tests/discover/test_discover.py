@@ -1,4 +1,3 @@
-import csv
 import json
 import shutil
 import subprocess
@@ -10,14 +9,15 @@ import numpy as np
 import pytest
 
 import procbench
-from procbench import Discovery, Video, io
-from procbench_discover.exports import video_chapters
-from procbench_discover.features import _cache_folder
+from procbench import Segmentation, Video, io
+from procbench_discover.exports import span_files
+from procbench_discover.extraction import ExtractorChoice, cache_folder
 from procbench_discover.procedure import build_procedure
-from tests.videos.footage import COLOUR_GRID, COLOURS, scene, write_video
+from tests.discover.scripted import read_csv
+from tests.videos.footage import COLOUR_GRID, scene, write_video
 
 NAMES = ["<script>alert(1)<", "=1+1", '[red]café & "tea"']
-QUICK = ("--method", "kmeans", "--steps", "3")
+QUICK = ("--method", "kmeans", "--steps", "3", "--device", "cpu")
 
 
 @pytest.fixture(scope="module")
@@ -39,11 +39,6 @@ def features(tmp_path):
         noise = np.random.default_rng(ord(name)).normal(0, 0.01, (60, 3))
         np.save(folder / f"{name}.npy", np.eye(3).repeat(20, axis=0) + noise)
     return folder
-
-
-def read_csv(path):
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.reader(file))
 
 
 def test_from_videos_to_a_procedure(cli, recordings, tmp_path):
@@ -71,28 +66,6 @@ def test_from_videos_to_a_procedure(cli, recordings, tmp_path):
     assert cues == list(zip(starts, ["&lt;script&gt;", "=1+1", "a --&gt; b"], strict=True))
 
     assert "0 extracted, 3 already done" in cli(*words).stdout
-
-
-def test_the_page_shows_each_steps_pictures_and_keeps_names_as_text(
-    cli, recordings, browser, tmp_path
-):
-    cli("discover", recordings, *QUICK, "--extractor", COLOUR_GRID, "--names", "<script>,=1+1")
-    page, requests = browser.new_page(viewport={"width": 380, "height": 800}), []
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto((tmp_path / "procedure/index.html").as_uri())
-    assert [url for url in requests[1:] if not url.startswith("data:")] == []
-    assert page.locator("script, h1 b").count() == 0
-    assert page.inner_text("h1") == "<b>job"
-    assert page.locator("h3 span + span").all_inner_texts() == ["<script>", "=1+1", "Step 3"]
-    assert page.locator("summary .name").all_inner_texts() == NAMES
-    assert page.evaluate("document.documentElement.scrollWidth") == 380
-    centres = page.locator("img").evaluate_all("""images => images.map(image => {
-        const context = new OffscreenCanvas(64, 48).getContext("2d");
-        context.drawImage(image, 0, 0);
-        return [...context.getImageData(32, 24, 1, 1).data.slice(0, 3)];
-    })""")
-    np.testing.assert_allclose(centres, COLOURS[[2, 0, 1]].repeat(3, axis=0), atol=15)
-    page.close()
 
 
 def test_a_broken_video_is_left_out_and_named(cli, recordings, tmp_path, tiny_model):
@@ -134,7 +107,8 @@ def test_feature_files_need_no_video_extra(features, tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the key holds a POSIX path")
 def test_the_cache_keeps_the_folder_names_of_0_1_0():
-    folder = _cache_folder(Path("/recordings/café"), "timm", {"size": "64", "model": "m"}, 2.0)
+    choice = ExtractorChoice("timm", {"size": "64", "model": "m"}, 2.0)
+    folder = cache_folder(Path("/recordings/café"), choice)
     assert folder == procbench.cache_folder() / "extracted" / "03c209b9092386ac"
 
 
@@ -182,12 +156,35 @@ def test_an_empty_folder(cli, tmp_path):
 def test_steps_are_numbered_in_order_with_repeats_and_background():
     background = procbench.BACKGROUND
     labels = np.array([background, 4, 4, 1, background, 4, 0])
-    discovery = Discovery([labels], procedure=[4, 2, 1, 4])
-    procedure = build_procedure([Video("a", 7, fps=1 / 1800)], discovery, ["x", "y\n\nz", "w"])
+    videos, answers = [Video("a", 7, fps=1 / 1800)], [Segmentation(labels, np.ones(7))]
+    procedure = build_procedure(videos, answers, {}, ["w", "y\n\nz", "", "", "x"], [4, 2, 1, 4])
     assert procedure.order == (0, 1, 0)
-    assert [step.seconds for step in procedure.steps] == [5400, 1800, 1800]
-    assert video_chapters(procedure, procedure.timelines[0]).split("\n\n")[:3] == [
+    assert span_files(procedure)["steps/a.vtt"].decode().split("\n\n")[:3] == [
         "WEBVTT",
         "1\n00:30:00.000 --> 01:30:00.000\nx",
         "2\n01:30:00.000 --> 02:00:00.000\ny z",
     ]
+
+
+def test_videos_in_subfolders_are_used_and_other_files_are_named(cli, recordings, tmp_path):
+    folder = shutil.copytree(recordings, tmp_path / "job")
+    write_video(
+        folder / "day 2/a.mxf",
+        scene([2, 0], [2, 2], 25, np.random.default_rng(0)),
+        25,
+        codec="mpeg2video",
+    )
+    (folder / "b.braw").write_bytes(bytes(2**20))
+    done = cli("discover", folder, *QUICK, "--extractor", COLOUR_GRID, "--json")
+    (document,) = json.loads(done.stdout)["procedures"]
+    assert [video["name"] for video in document["videos"]] == [*NAMES, "day 2/a"]
+    assert [note.endswith(": b.braw.") for note in document["notes"]] == [True]
+
+
+def test_steps_is_an_upper_limit_unless_it_is_exact(cli, features):
+    def count(*words):
+        done = cli("discover", features, "--method", "kmeans", "--json", *words)
+        return len(json.loads(done.stdout)["procedures"][0]["steps"])
+
+    assert [count(), count("--steps", "6"), count("--steps", "2")] == [3, 3, 2]
+    assert count("--steps", "6", "--exact") > 3

@@ -35,7 +35,10 @@ def test_registered_names_keep_their_parameters():
 
 
 def test_commands_keep_their_flags():
-    assert surface.breaks(released("commands.txt"), surface.commands()) == []
+    flags = released("commands.txt")
+    # The one default that was corrected: 0.1.0 assumed seven steps, whatever the videos showed.
+    flags["discover(--steps)"] = "value; auto"
+    assert surface.breaks(flags, surface.commands()) == []
 
 
 def test_json_output_keeps_its_keys(cli):

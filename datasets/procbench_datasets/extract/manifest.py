@@ -17,8 +17,8 @@ from pydantic import BaseModel, ValidationError
 from procbench import InputError, atomic_write
 from procbench_datasets.extract.paths import VideoPaths
 
-_MANIFEST_FILE = "extraction.json"
-_FITTED_FILE = "extraction.npz"
+MANIFEST_FILE = "extraction.json"
+FITTED_FILE = "extraction.npz"
 _SIGNATURE_BYTES = 2**16
 
 
@@ -34,7 +34,7 @@ class Manifest(BaseModel):
 
     @classmethod
     def read(cls, root: Path) -> Self | None:
-        path = root / _MANIFEST_FILE
+        path = root / MANIFEST_FILE
         if not path.exists():
             return None
         try:
@@ -46,7 +46,7 @@ class Manifest(BaseModel):
             ) from None
 
     def write(self, root: Path) -> None:
-        with atomic_write(root / _MANIFEST_FILE) as file:
+        with atomic_write(root / MANIFEST_FILE) as file:
             file.write(self.model_dump_json(indent=1).encode())
 
     def save_started(self, paths: VideoPaths) -> None:
@@ -79,7 +79,7 @@ class Manifest(BaseModel):
 
 def read_fitted(root: Path) -> dict[str, NDArray[Any]]:
     """The arrays that the extractor's `fit` returned."""
-    path = root / _FITTED_FILE
+    path = root / FITTED_FILE
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
             return dict(archive)
@@ -91,7 +91,7 @@ def read_fitted(root: Path) -> dict[str, NDArray[Any]]:
 
 
 def write_fitted(root: Path, fitted: Mapping[str, NDArray[Any]]) -> None:
-    with atomic_write(root / _FITTED_FILE) as file:
+    with atomic_write(root / FITTED_FILE) as file:
         np.savez(file, allow_pickle=False, **fitted)
 
 

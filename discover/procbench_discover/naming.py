@@ -1,0 +1,114 @@
+"""Gives steps their names, and keeps each name with its step from one run to the next."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from procbench import InputError
+from procbench_discover.procedure import Procedure, Step
+from procbench_discover.timeline import Timeline
+
+_PLACEHOLDER = re.compile(r"Step \d+(\.\d+)?")
+_MIN_OVERLAP = 0.15
+"""Two runs' steps are the same step only above this intersection over union."""
+_SAME_LENGTH_SECONDS = 2.0
+
+
+def is_placeholder(name: str) -> bool:
+    """Whether a name only numbers its step."""
+    return _PLACEHOLDER.fullmatch(name) is not None
+
+
+def name_steps(procedure: Procedure, earlier: Procedure | None, names: Sequence[str]) -> Procedure:
+    """A step takes its name from `names`, the labels, the earlier run or else its number."""
+    steps = list(procedure.steps)
+    if earlier is not None:
+        steps = _with_earlier_names(procedure, earlier)
+    for index, name in enumerate(names[: len(steps)]):
+        if name:
+            steps[index] = _renamed(steps[index], name)
+
+    taken = {name for step in steps for name in (step.name, *step.former_names)}
+    for index, step in enumerate(steps):
+        if not step.name:
+            steps[index] = replace(step, name=_free_placeholder(index + 1, taken))
+    for name, count in Counter(step.name for step in steps).items():
+        if count > 1:
+            raise InputError(f"--names would give {count} steps the name {name!r}.")
+    return replace(procedure, steps=tuple(steps))
+
+
+def lost_names(procedure: Procedure, earlier: Procedure | None) -> list[str]:
+    """The user's names of the earlier run that no step has or had."""
+    if earlier is None:
+        return []
+    kept = {name for step in procedure.steps for name in (step.name, *step.former_names)}
+    names = [step.name for step in earlier.steps if not is_placeholder(step.name)]
+    return [name for name in names if name not in kept]
+
+
+def _with_earlier_names(procedure: Procedure, earlier: Procedure) -> list[Step]:
+    steps = list(procedure.steps)
+    earlier_by_name = {step.name: step for step in earlier.steps}
+    for index, step in enumerate(steps):
+        if step.name in earlier_by_name:
+            steps[index] = replace(step, former_names=earlier_by_name[step.name].former_names)
+
+    labelled = {step.name for step in steps}
+    for index, earlier_index in _match_steps(procedure, earlier):
+        before = earlier.steps[earlier_index]
+        if steps[index].name or before.name in labelled:
+            continue
+        # A number is passed on only while it is still right.
+        if not is_placeholder(before.name) or index == earlier_index:
+            steps[index] = replace(before, cluster=steps[index].cluster, suggested_name=None)
+    return steps
+
+
+def _match_steps(procedure: Procedure, earlier: Procedure) -> list[tuple[int, int]]:
+    """Pairs of a step and an earlier one that take much the same time of the same recordings."""
+    shared = np.zeros((len(procedure.steps), len(earlier.steps)))
+    seconds = np.zeros(len(procedure.steps))
+    earlier_seconds = np.zeros(len(earlier.steps))
+    for timeline, earlier_timeline in _same_recordings(procedure, earlier):
+        for span in timeline.spans:
+            seconds[span.step] += span.seconds
+        for span in earlier_timeline.spans:
+            earlier_seconds[span.step] += span.seconds
+        for new, old in itertools.product(timeline.spans, earlier_timeline.spans):
+            shared[new.step, old.step] += max(0, min(new.end, old.end) - max(new.start, old.start))
+    union = seconds[:, None] + earlier_seconds - shared
+    overlap = np.divide(shared, union, out=np.zeros_like(shared), where=union > 0)
+    pairs = zip(*linear_sum_assignment(overlap, maximize=True), strict=True)
+    return [(int(new), int(old)) for new, old in pairs if overlap[new, old] > _MIN_OVERLAP]
+
+
+def _same_recordings(procedure: Procedure, earlier: Procedure) -> list[tuple[Timeline, Timeline]]:
+    """Cameras number their files alike, so the length must agree as well as the name."""
+    earlier_by_name = {timeline.name: timeline for timeline in earlier.timelines}
+    pairs = []
+    for timeline in procedure.timelines:
+        before = earlier_by_name.get(timeline.name)
+        if before is not None and abs(before.seconds - timeline.seconds) <= _SAME_LENGTH_SECONDS:
+            pairs.append((timeline, before))
+    return pairs
+
+
+def _renamed(step: Step, name: str) -> Step:
+    former = dict.fromkeys([*step.former_names, step.name])
+    return replace(step, name=name, former_names=tuple(n for n in former if n and n != name))
+
+
+def _free_placeholder(number: int, taken: set[str]) -> str:
+    """A label file may call another step by this number."""
+    name = f"Step {number}"
+    for suffix in itertools.count(2):
+        if name not in taken:
+            break
+        name = f"Step {number}.{suffix}"
+    return name
