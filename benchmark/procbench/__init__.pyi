@@ -60,6 +60,7 @@ from .results.prediction import Prediction as Prediction
 from .results.provenance import format_value as format_value
 from .results.record import Record as Record
 from .results.store import PredictionIndex as PredictionIndex
+from .results.store import iter_records as iter_records
 from .results.store import read_prediction as read_prediction
 from .results.store import read_records as read_records
 from .tracks import TRACKS as TRACKS

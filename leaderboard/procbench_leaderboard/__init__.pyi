@@ -1,5 +1,7 @@
 # The one list of public names: type checkers read it, and so does __init__.py.
 
+from .board.writing import Board as Board
+from .board.writing import write_leaderboard as write_leaderboard
 from .paper.comparison import Comparison as Comparison
 from .paper.comparison import Comparisons as Comparisons
 from .paper.comparison import Difference as Difference

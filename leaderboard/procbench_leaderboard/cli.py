@@ -1,14 +1,18 @@
 """`procbench leaderboard`."""
 
 import sys
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import procbench_leaderboard
 from procbench_leaderboard import flags
-from procbench_leaderboard.output import require_replaceable, write_file
+from procbench_leaderboard.output import print_json, print_line
+from procbench_leaderboard.text import counted
+
+if TYPE_CHECKING:
+    from procbench_leaderboard import Board
 
 
 def leaderboard(
@@ -23,6 +27,12 @@ def leaderboard(
     check: Annotated[
         bool, typer.Option("--check", help="Write nothing, and exit with 1 if a file is stale.")
     ] = False,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Also score saved predictions against the data again.")
+    ] = False,
+    data: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="For --verify: a dataset, or several.")
+    ] = None,
     method: flags.Methods = None,
     dataset: flags.Datasets = None,
     task: flags.Tasks = None,
@@ -30,47 +40,49 @@ def leaderboard(
     steps: flags.Steps = None,
     seen: flags.Seen = None,
     labelled: flags.Labelled = None,
+    as_json: flags.Json = False,
 ) -> None:
-    """Write README.md, leaderboard.csv, leaderboard.tex and index.html from result folders."""
-    # Imported here, so that --help needn't wait for NumPy and SciPy.
-    from procbench_leaderboard.board.files import SIGNATURES, build_board
-    from procbench_leaderboard.selection import select
-
-    folders = results or [flags.DEFAULT_RESULTS]
-    out = out or folders[0]
-    records = select(
-        folders,
-        methods=method,
-        datasets=dataset,
-        tasks=task,
-        track=track,
-        steps=steps,
-        seen=seen,
-        labelled=labelled,
-    ).records
-    if check:
-        _check_files(out, build_board(records, rank_by))
-        return
-    for name, signature in SIGNATURES.items():
-        require_replaceable(out / name, signature)
-    for name, text in build_board(records, rank_by).items():
-        write_file(out / name, text.encode())
-        print(f"Wrote {out / name}")
-
-
-def _check_files(folder: Path, texts: Mapping[str, str]) -> None:
-    """Exit with 1 unless each named file holds its text."""
-    stale = [folder / name for name, text in texts.items() if not _holds(folder / name, text)]
-    if not stale:
-        print(f"The leaderboard in {folder} matches its records.")
-        return
-    for path in stale:
-        state = "doesn't match the records" if path.exists() else "is missing"
-        print(f"{path} {state}.", file=sys.stderr)
-    print("Run the same command without --check to bring them up to date.", file=sys.stderr)
-    raise typer.Exit(1)
+    """Check result folders, and write their leaderboard as Markdown, HTML, CSV and LaTeX."""
+    board = procbench_leaderboard.write_leaderboard(
+        results or [flags.DEFAULT_RESULTS],
+        out=out,
+        rank_by=rank_by,
+        check=check,
+        verify=verify,
+        data=data,
+        filters={
+            "methods": method,
+            "datasets": dataset,
+            "tasks": task,
+            "track": track,
+            "steps": steps,
+            "seen": seen,
+            "labelled": labelled,
+        },
+    )
+    if as_json:
+        print_json(board.as_dict())
+    else:
+        if verify:
+            _print_rescored(board)
+        _print_files(board, check)
+    if board.stale:
+        raise typer.Exit(1)
 
 
-def _holds(path: Path, text: str) -> bool:
-    # Git may have changed the line endings on checkout.
-    return path.is_file() and path.read_bytes().splitlines() == text.encode().splitlines()
+def _print_rescored(board: "Board") -> None:
+    print(f"Rescored {board.rescored:,} of {counted(board.checked, 'record')} against the data.")
+    for reason, count in board.not_rescored.items():
+        print_line(f"Not rescored: {count:,}. {reason}")
+
+
+def _print_files(board: "Board", check: bool) -> None:
+    if not check:
+        for path in board.files:
+            print_line(f"Wrote {path}")
+    elif not board.stale:
+        print_line(f"The leaderboard in {board.folder} matches its records.")
+    else:
+        for path, reason in board.stale.items():
+            print(f"{path} {reason}.", file=sys.stderr)
+        print("Run the same command without --check to bring them up to date.", file=sys.stderr)

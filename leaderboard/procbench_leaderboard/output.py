@@ -17,14 +17,14 @@ def require_replaceable(
     for parent in path.parents:
         if parent.is_file():
             raise InputError(f"Can't write {path}: {parent} is not a folder. Choose another --out.")
-    if path.exists() and not _has_signature(path, signature, within):
+    if path.exists() and not has_signature(path, signature, within):
         raise InputError(
             f"{path} wasn't written by this command, so it stays as it is."
             " Move it, or choose another --out."
         )
 
 
-def _has_signature(path: Path, signature: str, within: int | None) -> bool:
+def has_signature(path: Path, signature: str, within: int | None = _SIGNATURE_WITHIN_BYTES) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:

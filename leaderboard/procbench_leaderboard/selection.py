@@ -1,7 +1,7 @@
 """Reads results folders, and keeps the methods, datasets, tasks and settings asked for."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -178,6 +178,18 @@ def _records_of_row(records: Sequence[Record], name: str) -> list[Record]:
     return [record for record in candidates if row_key(record) in keys]
 
 
+def records_in(folder: Path) -> Iterator[tuple[Path, Record]]:
+    """Each record's file and the record, from a folder that must hold some."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. {_ADVICE}")
+    found = False
+    for path, record in procbench.iter_records(folder):
+        found = True
+        yield path, record
+    if not found:
+        raise InputError(f"{folder} holds no results. {_ADVICE}")
+
+
 def _read(results: Results) -> tuple[list[Record], tuple[Path, ...]]:
     records: list[Record] = []
     folders = []
@@ -185,14 +197,8 @@ def _read(results: Results) -> tuple[list[Record], tuple[Path, ...]]:
         if isinstance(item, Record):
             records.append(item)
             continue
-        folder = Path(item)
-        if not folder.is_dir():
-            raise InputError(f"{folder} is not a folder. {_ADVICE}")
-        found = procbench.read_records(folder)
-        if not found:
-            raise InputError(f"{folder} holds no results. {_ADVICE}")
-        records += found
-        folders.append(folder)
+        records += [record for _, record in records_in(Path(item))]
+        folders.append(Path(item))
     if not records:
         raise InputError(f"There are no results. {_ADVICE}")
     return records, tuple(folders)

@@ -193,10 +193,7 @@ def from_overlaps(
         weights = np.ones(len(counts))
     weights = np.atleast_2d(weights).astype(float)
     gains = _gains(name, counts, weights)
-    if matching:
-        matched = np.array([gain[_best_pairs(gain)].sum() for gain in gains])
-    else:
-        matched = np.trace(gains, axis1=1, axis2=2)
+    matched = _best_sums(gains) if matching else np.trace(gains, axis1=1, axis2=2)
     if name == "mof":
         matched += weights @ counts[:, -1, -1]  # Background that was predicted as background.
     return _divide(matched, _denominator(name, counts, weights))
@@ -206,19 +203,16 @@ def _denominator(name: str, counts: Ints, weights: Floats) -> Floats:
     """For each resample, what a metric divides the gain of its matching by."""
     cluster_rows = counts[:, :-1].sum(axis=2)
     step_rows = counts[:, :, :-1].sum(axis=1)
-    predicted_pairs = weights @ np.count_nonzero(cluster_rows, axis=1)
-    true_pairs = weights @ np.count_nonzero(step_rows, axis=1)
     if name == "step_f1":
-        total = (predicted_pairs + true_pairs) / 2
+        total = weights @ (_present(cluster_rows) + _present(step_rows)) / 2
     elif name == "step_precision":
-        total = predicted_pairs
+        total = weights @ _present(cluster_rows)
     elif name == "step_recall":
-        total = true_pairs
+        total = weights @ _present(step_rows)
     elif name == "jaccard":
-        total = np.count_nonzero(weights @ step_rows, axis=1)
+        total = _present(weights @ step_rows)
     elif name == "strict_jaccard":
-        steps = np.count_nonzero(weights @ step_rows, axis=1)
-        total = np.maximum(steps, np.count_nonzero(weights @ cluster_rows, axis=1))
+        total = np.maximum(_present(weights @ step_rows), _present(weights @ cluster_rows))
     elif name == "segment_precision":
         total = weights @ step_rows.sum(axis=1)
     elif name == "frame_f1":
@@ -226,6 +220,11 @@ def _denominator(name: str, counts: Ints, weights: Floats) -> Floats:
     else:
         total = weights @ counts.sum(axis=(1, 2))
     return np.asarray(total)
+
+
+def _present(rows: Floats | Ints) -> Ints:
+    """On each line, how many clusters or steps hold a row."""
+    return np.asarray((rows != 0).sum(axis=1))
 
 
 def match(name: str, counts: Ints) -> dict[int, int]:
@@ -256,16 +255,36 @@ def _gains(name: str, counts: Ints, weights: Floats) -> Floats:
     """The resamples x clusters x steps gain of each match."""
     if name not in NAMES:
         raise unknown("matched metric", name, NAMES)
+    shared = counts[:, :-1, :-1]
+    cluster_rows = counts[:, :-1].sum(axis=2, keepdims=True)
     if name.startswith("step_"):
-        shares = _divide(counts[:, :-1, :-1], counts[:, :-1].sum(axis=2, keepdims=True))
-        return np.tensordot(weights, shares, axes=1)
-    pooled = np.tensordot(weights, counts, axes=1)
-    intersection = pooled[:, :-1, :-1]
+        return _pooled(weights, _divide(shared, cluster_rows))
+    intersection = _pooled(weights, shared)
     if name not in ("jaccard", "strict_jaccard"):
         return intersection
-    cluster_rows = pooled[:, :-1].sum(axis=2, keepdims=True)
-    step_rows = pooled[:, :, :-1].sum(axis=1, keepdims=True)
-    return _divide(intersection, cluster_rows + step_rows - intersection)
+    step_rows = counts[:, :, :-1].sum(axis=1, keepdims=True)
+    union = _pooled(weights, cluster_rows + step_rows - shared)
+    # In place, as there may be hundreds of resamples. An empty union has an empty intersection.
+    return np.divide(intersection, union, out=intersection, where=union > 0)
+
+
+def _pooled(weights: Floats, tables: Floats | Ints) -> Floats:
+    """For each resample, the weighted sum of the videos' clusters x steps tables."""
+    videos, clusters, steps = tables.shape
+    lines = tables.reshape(videos, clusters * steps).astype(float)
+    return (weights @ lines).reshape(len(weights), clusters, steps)
+
+
+def _best_sums(gains: Floats) -> Floats:
+    """For each resample, the gain of its best matching."""
+    from scipy.optimize import linear_sum_assignment
+
+    # With the shorter side first, all its lines are matched, in order.
+    if gains.shape[1] > gains.shape[2]:
+        gains = gains.transpose(0, 2, 1)
+    partners = np.array([linear_sum_assignment(cost)[1] for cost in -gains], dtype=int)
+    resamples, lines = np.indices(gains.shape[:2], sparse=True)
+    return np.asarray(gains[resamples, lines, partners.reshape(gains.shape[:2])].sum(axis=1))
 
 
 def _best_pairs(gain: Floats) -> tuple[Ints, Ints]:

@@ -14,7 +14,7 @@ from pydantic import (
     model_serializer,
 )
 
-from procbench.contracts.arrays import BACKGROUND, Ints
+from procbench.contracts.arrays import BACKGROUND, Floats, Ints
 from procbench.contracts.specs import TrackName
 
 FORMAT_VERSION = 2
@@ -257,6 +257,17 @@ class Record(_Stored):
         """How many clusters hold a row."""
         used = {cluster for video in self.videos for cluster, _, _ in video.overlaps}
         return len(used - {BACKGROUND})
+
+    def video_scores(self, metric: str) -> Floats:
+        """Gather one metric from the videos' own scores, which only completion has.
+
+        Args:
+            metric: The metric's name.
+
+        Returns:
+            Its score on each video, or NaN where the video has none.
+        """
+        return np.array([video.scores.get(metric, np.nan) for video in self.videos])
 
     def overlap_counts(self) -> Ints:
         """Count the rows that each cluster and each step have in common.

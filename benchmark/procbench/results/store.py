@@ -185,12 +185,27 @@ def read_records(*folders: str | Path) -> list[Record]:
 
 def records_by_path(folder: Path) -> dict[Path, Record]:
     """The records under a folder, less those of single folds."""
-    records = {}
-    for path in _files(folder, "[!.]*.seed*.json"):
+    return dict(iter_records(folder))
+
+
+def iter_records(folder: str | Path) -> Iterator[tuple[Path, Record]]:
+    """Read the records that `read_records` does, one at a time.
+
+    Args:
+        folder: A results folder, or a folder that holds some.
+
+    Yields:
+        Each record's file, and the record.
+
+    Example:
+        >>> outcome = procbench.run("uniform", "demo", tasks="brew_coffee", out="results")
+        >>> [path.parent.name for path, record in procbench.iter_records("results")]
+        ['constant', 'uniform']
+    """
+    for path in _files(Path(folder), "[!.]*.seed*.json"):
         record = None if ".fold" in path.name else read_record(path)
         if record is not None:
-            records[path] = record
-    return records
+            yield path, record
 
 
 def _files(folder: Path, pattern: str) -> list[Path]:

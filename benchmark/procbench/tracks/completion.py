@@ -25,6 +25,7 @@ from procbench.tracks.linking import link
 from procbench.tracks.protocol import Answer, Scored, SettingLists
 
 _DEFAULT_SEEN = "2"
+_ROUNDING = 1e-9
 
 
 class CompletionTrack(FoldedTrack):
@@ -96,18 +97,26 @@ class CompletionTrack(FoldedTrack):
         means = {name: _mean_score(videos, name) for name in (*NAMES, *extra_metrics)}
         scored = Scored(prediction, means, tuple(videos))
         if trial.fold is None and trial.videos[0].read is not None:
-            return self._with_linked_scores(trial, scored)
+            labels = link(
+                [trial.videos[index] for index in tested_videos(trial)],
+                prediction.assignment,
+                trial.steps,
+                derive_rng(trial.task.name, trial.seed, "link"),
+            )
+            return self._with_linked_scores(trial, scored, labels)
         return scored
 
-    def _with_linked_scores(self, trial: Trial, scored: Scored) -> Scored:
-        tested = tested_videos(trial)
-        labels = link(
-            [trial.videos[index] for index in tested],
-            scored.prediction.assignment,
-            trial.steps,
-            derive_rng(trial.task.name, trial.seed, "link"),
-        )
-        truth = [truth_of(trial.task)[index] for index in tested]
+    def _score_saved(self, trial: Trial, answer: Answer) -> Scored:
+        saved = answer.prediction
+        completions = list(map(Completion, saved.representatives, saved.assignment))
+        # Checking gives the segments that were really seen, whatever the saved ones say.
+        scored = self.score(trial, self._check(completions, self.give(trial)))
+        if not len(saved.labels):
+            return scored
+        return self._with_linked_scores(trial, scored, saved.labels)
+
+    def _with_linked_scores(self, trial: Trial, scored: Scored, labels: Sequence[Ints]) -> Scored:
+        truth = [truth_of(trial.task)[index] for index in tested_videos(trial)]
         counts = overlap_counts(truth, labels, clusters=trial.steps, steps=len(trial.task.steps))
         linked = {
             own_name: float(from_overlaps(name, counts)[0])
@@ -121,11 +130,20 @@ class CompletionTrack(FoldedTrack):
         return Scored(prediction, scored.scores | linked, videos, clusters=trial.steps)
 
     def resample(self, record: Record, metric: str, weights: Floats) -> Floats:
-        values = np.array([video.scores.get(metric, np.nan) for video in record.videos])
+        values = record.video_scores(metric)
         present = ~np.isnan(values)
         if not present.any():
             return np.zeros(len(weights))
         return np.asarray(weights[:, present] @ values[present] / weights[:, present].sum(axis=1))
+
+    def recount(self, record: Record) -> dict[str, float]:
+        _check_video_scores(record)
+        scores = super().recount(record)
+        counts = record.overlap_counts()
+        for name, own_name in self.comparable.items():
+            if own_name in record.scores:
+                scores[own_name] = float(from_overlaps(name, counts)[0])
+        return scores
 
     def _call(self, method: CompletionMethod, given: CompletionTask) -> Sequence[Completion]:
         return method.complete(given)
@@ -162,6 +180,20 @@ def _mean_score(videos: Sequence[VideoScore], metric: str) -> float:
     """Over the videos that have the metric, and 0 where none has."""
     values = [video.scores[metric] for video in videos if metric in video.scores]
     return fmean(values) if values else 0.0
+
+
+def _check_video_scores(record: Record) -> None:
+    """Each video's scores must be there, and follow from each other as their definitions say."""
+    f1, jaccard, precision, recall, unseen = map(record.video_scores, NAMES)
+    scores = np.array([f1, jaccard, precision, recall, np.nan_to_num(unseen)])
+    possible = ((scores >= 0) & (scores <= 1)).all(axis=0)
+    possible &= np.isclose(f1 * (precision + recall), 2 * precision * recall)
+    possible &= f1 <= np.maximum(precision, recall) + _ROUNDING
+    # A step without a representative has no overlap, and every seen step has a representative.
+    possible &= np.fmax(jaccard, unseen) <= recall + _ROUNDING
+    if not possible.all():
+        name = record.videos[int(possible.argmin())].name
+        raise ValueError(f"the scores of video {name} are missing or contradict each other")
 
 
 def _check_completion(answer: Any, summary: PartialSummary) -> tuple[Ints, Ints]:

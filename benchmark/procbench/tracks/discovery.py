@@ -14,7 +14,7 @@ from procbench.results.prediction import Prediction
 from procbench.results.record import Record, Settings, VideoScore
 from procbench.tracks.extra_metrics import call_metrics
 from procbench.tracks.fitted import checked_labels
-from procbench.tracks.inputs import Trial, discovery_task, truth_of
+from procbench.tracks.inputs import Trial, discovery_task, relative_steps, truth_of
 from procbench.tracks.protocol import Answer, Scored, SettingLists, TrackProtocol
 
 
@@ -90,6 +90,20 @@ class DiscoveryTrack(TrackProtocol):
 
     def resample(self, record: Record, metric: str, weights: Floats) -> Floats:
         return matched.from_overlaps(metric, record.overlap_counts(), weights)
+
+    def spare_clusters(self, record: Record) -> int:
+        given = record.settings.steps
+        if given == "auto":
+            return 0
+        if not isinstance(given, int):
+            rows_of_steps = record.overlap_counts().sum(axis=(0, 1))[:-1]
+            given = relative_steps(given, int(np.count_nonzero(rows_of_steps)))
+        return max(0, record.clusters_used - given)
+
+    def expected_baselines(self, settings: Settings, *, features: bool) -> tuple[str, ...]:
+        if settings.steps == "auto":
+            return self.feature_baselines if features else ()
+        return super().expected_baselines(settings, features=features)
 
     def _call(self, method: DiscoveryMethod, given: DiscoveryTask) -> Discovery:
         return method.discover(given)

@@ -36,13 +36,16 @@ class Trial:
     def steps(self) -> int:
         """K or, where the method chooses it, its limit."""
         steps = self.settings.steps
-        if steps is None:
-            return true_steps(self.task)
         if steps == "auto":
             return MOST_CHOSEN_STEPS
-        if isinstance(steps, str):
-            return max(1, percent_of(steps, true_steps(self.task)))
-        return steps
+        if isinstance(steps, int):
+            return steps
+        return relative_steps(steps, true_steps(self.task))
+
+
+def relative_steps(share: str | None, true: int) -> int:
+    """K from the true number of steps: a share such as "150%" of it, or else itself."""
+    return true if share is None else max(1, percent_of(share, true))
 
 
 def percent_of(share: str, count: int) -> int:

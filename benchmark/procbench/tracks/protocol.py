@@ -15,7 +15,7 @@ from procbench.contracts.specs import MetricSpec
 from procbench.errors import MethodError
 from procbench.results.prediction import Prediction
 from procbench.results.record import Labelled, Record, Settings, Steps, VideoScore
-from procbench.tracks.inputs import Trial, true_steps
+from procbench.tracks.inputs import Trial, blind, true_steps
 from procbench.tracks.reference import reference_trials
 from procbench.tracks.track import Track
 
@@ -139,6 +139,17 @@ class TrackProtocol(Track):
     @abstractmethod
     def score(self, trial: Trial, answer: Answer, extra_metrics: Sequence[str] = ()) -> Scored:
         """The track's own metrics and the registered ones that are named."""
+
+    def rescore(self, record: Record, task: Task, prediction: Prediction) -> Record:
+        videos = blind(task, record.settings.normalize, features=None)
+        trial = Trial(task, videos, record.settings, record.seed)
+        scored = self._score_saved(trial, Answer(prediction, record.procedure))
+        new = {"scores": scored.scores, "clusters": scored.clusters, "videos": scored.videos}
+        return record.model_copy(update={**new, "steps": tuple(task.steps)})
+
+    def _score_saved(self, trial: Trial, answer: Answer) -> Scored:
+        """The trial has no features, and nothing has checked the answer."""
+        return self.score(trial, answer)
 
     @cached_property
     def input_code(self) -> str | None:

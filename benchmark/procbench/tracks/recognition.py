@@ -114,6 +114,16 @@ class RecognitionTrack(FoldedTrack):
     def matching(self, record: Record, metric: str) -> dict[int, int]:
         return {step: step for step in range(len(record.steps))}
 
+    def recount(self, record: Record) -> dict[str, float]:
+        if record.clusters != len(record.steps):
+            raise ValueError("its clusters aren't the task's steps")
+        return self._recount(record, self.metrics)
+
+    def expected_baselines(self, settings: Settings, *, features: bool) -> tuple[str, ...]:
+        if settings.labelled != 0:
+            return self.feature_baselines if features else ()
+        return () if settings.steps == "auto" else self.baselines
+
     def _call(self, method: FittableMethod, given: Fold) -> list[Ints]:
         return fit_and_test(method, given)
 

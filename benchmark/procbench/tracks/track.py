@@ -1,12 +1,16 @@
 """The public face of a track: the facts that pages and tables need."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
+import numpy as np
+
 from procbench.contracts.arrays import Floats
+from procbench.contracts.data import Task
 from procbench.contracts.specs import TrackName
 from procbench.metrics import matched
+from procbench.results.prediction import Prediction
 from procbench.results.record import Record, Settings
 
 
@@ -90,6 +94,63 @@ class Track(ABC):
         Returns:
             The score of each resample.
         """
+
+    def recount(self, record: Record) -> dict[str, float]:
+        """Work a record's scores out again from what it holds on each video.
+
+        Args:
+            record: A finished record of this track.
+
+        Returns:
+            Every metric that this allows, which includes the rankable ones.
+
+        Raises:
+            ValueError: No prediction could have given what it holds.
+        """
+        return self._recount(record, self.rankable)
+
+    def _recount(self, record: Record, metrics: Sequence[str]) -> dict[str, float]:
+        once_each = np.ones((1, len(record.videos)))
+        return {name: float(self.resample(record, name, once_each)[0]) for name in metrics}
+
+    def spare_clusters(self, record: Record) -> int:
+        """Count the clusters that a record uses beyond the K of its settings.
+
+        Args:
+            record: A finished record of this track.
+
+        Returns:
+            0 where it keeps within K, or where spare clusters can't raise a score.
+        """
+        return 0
+
+    @abstractmethod
+    def rescore(self, record: Record, task: Task, prediction: Prediction) -> Record:
+        """Score a record's prediction against the truth again. It reads no features.
+
+        Args:
+            record: A finished record of this track.
+            task: The task that it was scored on.
+            prediction: Its prediction.
+
+        Returns:
+            The record, with new `scores`, `steps`, `clusters` and `videos`.
+
+        Raises:
+            ValueError: The prediction doesn't fit the task, or breaks the track's rules.
+        """
+
+    def expected_baselines(self, settings: Settings, *, features: bool) -> tuple[str, ...]:
+        """Name the trivial methods that a table should hold.
+
+        Args:
+            settings: The table's settings.
+            features: Whether its data has features.
+
+        Returns:
+            Those of `baselines` and `feature_baselines` that can run there.
+        """
+        return (*self.baselines, *self.feature_baselines) if features else self.baselines
 
     def matching(self, record: Record, metric: str) -> Mapping[int, int]:
         """Say which step each cluster of a record was scored as.

@@ -8,9 +8,7 @@ from procbench_leaderboard.text import format_pairs
 
 
 def missing_baselines(table: Table) -> list[str]:
-    expected = list(table.track.baselines)
-    if table.features:
-        expected.extend(table.track.feature_baselines)
+    expected = table.track.expected_baselines(table.example.settings, features=bool(table.features))
     present = {row.name for row in table.rows if not row.example.method.outside}
     return [name for name in expected if name not in present]
 
@@ -30,6 +28,8 @@ def run_command(methods: Sequence[str], table: Table) -> str:
         words += ["--steps", str(settings.steps)]
     if settings.seen is not None:
         words += ["--seen", settings.seen]
+    if settings.labelled is not None:
+        words += ["--labelled", str(settings.labelled)]
     if settings.folds is not None:
         words += ["--folds", str(settings.folds)]
     if table.normalize is not None and table.normalize != DEFAULT_NORMALIZE:

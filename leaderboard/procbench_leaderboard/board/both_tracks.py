@@ -20,7 +20,7 @@ _NOTE = (
 def both_tracks_grids(rankings: Sequence[Ranking]) -> Iterator[Grid]:
     """One for each K and normalisation under which both tracks cover all of a section's videos."""
 
-    def k_and_normalize(ranking: Ranking) -> tuple[int | None, str | None]:
+    def k_and_normalize(ranking: Ranking) -> tuple[int | str | None, str | None]:
         return ranking.table.example.settings.steps, ranking.table.normalize
 
     all_folds = [ranking for ranking in rankings if ranking.table.example.settings.folds is None]

@@ -84,7 +84,7 @@ def csv_columns(section: Section, ranking: Ranking, standing: Standing) -> dict[
         "gap_margin": standing.gap_margin,
         "verdict": standing.verdict,
         "command": " && ".join(row.commands),
-        "labelled": getattr(settings, "labelled", None),
+        "labelled": settings.labelled,
         "held_out": section.split is Split.HELD_OUT,
         "release": "; ".join(row.releases),
     }

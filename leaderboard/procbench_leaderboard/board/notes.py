@@ -16,6 +16,7 @@ def table_notes(ranking: Ranking) -> list[str]:
     return [
         *_told(ranking),
         *_searches(ranking),
+        *_spare_clusters(ranking),
         *_releases(ranking),
         *_library_versions(ranking),
         *_resampled_groups(ranking),
@@ -50,6 +51,13 @@ def _searches(ranking: Ranking) -> Iterator[str]:
                 f"{row.name}: chosen from {' and '.join(format_pairs(search.grid))}"
                 f" by {search.metric} on {choosers}."
             )
+
+
+def _spare_clusters(ranking: Ranking) -> Iterator[str]:
+    steps = ranking.table.example.settings.steps
+    for row in ranking.rows:
+        if row.example.settings.steps != steps:
+            yield f"The predictions of {row.name} stand here because they use more than K clusters."
 
 
 def _releases(ranking: Ranking) -> Iterator[str]:

@@ -17,8 +17,9 @@ Sweep = Sequence[Ranking]
 def find_sweeps(rankings: Sequence[Ranking]) -> list[Sweep]:
     """The sweeps among one section's rankings."""
 
-    def unchanged_in_a_sweep(ranking: Ranking) -> tuple[str, tuple[str, ...]]:
-        return ranking.table.track.name, ranking.table.other_settings
+    def unchanged_in_a_sweep(ranking: Ranking) -> tuple[str, str, tuple[str, ...]]:
+        table = ranking.table
+        return table.track.name, table.default_metric, table.other_settings
 
     groups = group_by(rankings, unchanged_in_a_sweep)
     return [group for group in groups.values() if len(group) > 1]

@@ -8,7 +8,7 @@ measured coverage.
 
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -92,12 +92,9 @@ def find_groups(row: MethodRow) -> Groups:
 
 def bootstrap(row: MethodRow, metric: str, groups: Groups) -> Bootstrap:
     """Score a complete row again under each weighting of the groups."""
-    scores = np.empty((len(row.tasks), len(row.seeds)))
-    resampled = np.empty((*scores.shape, RESAMPLES))
-    for task, seed in np.ndindex(scores.shape):
-        record = row.records[row.tasks[task], row.seeds[seed]]
-        scores[task, seed] = record.scores[metric]
-        resampled[task, seed] = _resampled_scores(record, metric)
+    by_task = [[row.records[task, seed] for seed in row.seeds] for task in row.tasks]
+    scores = np.array([[record.scores[metric] for record in records] for records in by_task])
+    resampled = np.array([_resampled_scores(records, metric) for records in by_task])
     deviations = resampled - resampled.mean(axis=2, keepdims=True)
 
     # Over n groups, the Bayesian bootstrap's variance is too small by (n - 1) / (n + 1).
@@ -183,16 +180,30 @@ def _video_groups(record: Record) -> list[str]:
     return groups
 
 
-@lru_cache(maxsize=4096)
-def _weights(group: str) -> Floats:
-    """A group's weight in each resample: never zero, so that no task is left without videos.
+@lru_cache(maxsize=64)
+def _weights(groups: tuple[str, ...]) -> Floats:
+    """Resamples x videos. No weight is zero, so that no task is left without videos.
 
-    It follows from the name alone, so a person has the same weights in every task and row. NumPy
-    promises that `RandomState`, unlike `Generator`, gives the same numbers in every release.
+    A group's weights follow from its name alone, so a person has the same in every task and row.
+    NumPy promises that `RandomState`, unlike `Generator`, gives the same numbers in every release.
     """
-    return np.random.RandomState(zlib.crc32(group.encode())).standard_exponential(RESAMPLES)
+    random = np.random.RandomState()
+    by_group = {}
+    for group in set(groups):
+        random.seed(zlib.crc32(group.encode()))
+        by_group[group] = random.standard_exponential(RESAMPLES)
+    return np.array([by_group[group] for group in groups]).T
 
 
-def _resampled_scores(record: Record, metric: str) -> Floats:
-    weights = np.array([_weights(group) for group in _video_groups(record)]).T
-    return TRACKS[record.track].resample(record, metric, weights)
+def _resampled_scores(records: Sequence[Record], metric: str) -> list[Floats]:
+    """For one task's seeds. Those of a method without randomness are resampled only once."""
+    known: dict[Hashable, Floats] = {}
+    scores = []
+    for record in records:
+        groups = tuple(_video_groups(record))
+        counts = record.overlap_counts()
+        key = groups, counts.shape, counts.tobytes(), record.video_scores(metric).tobytes()
+        if key not in known:
+            known[key] = TRACKS[record.track].resample(record, metric, _weights(groups))
+        scores.append(known[key])
+    return scores

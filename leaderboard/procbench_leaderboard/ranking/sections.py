@@ -88,7 +88,7 @@ def make_sections(records: Iterable[Record]) -> list[Section]:
 def setting_order(table: Table) -> tuple[Any, ...]:
     """Sorts the tables of one track."""
     settings = table.example.settings
-    varied = (settings.seen, getattr(settings, "labelled", None), settings.steps)
+    varied = (settings.seen, settings.labelled, settings.steps)
     return table.track.describe_fixed(settings), *map(_value_order, varied), table.title
 
 

@@ -127,7 +127,10 @@ def assign_ranks(scores: dict[MethodRow, float]) -> dict[MethodRow, int]:
 
 
 def _choose_metric(table: Table, rank_by: str | None) -> str:
-    for metric in (rank_by, *table.suite_metrics):
+    # Where K is not given, no suite's metric may make spare clusters free.
+    suites_may_choose = table.default_metric == table.track.ranked_by
+    asked = (rank_by, *table.suite_metrics) if suites_may_choose else (rank_by,)
+    for metric in asked:
         if metric in table.track.rankable:
             return metric
-    return table.track.ranked_by
+    return table.default_metric

@@ -2,11 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from procbench import TRACKS, Record, Track
 from procbench_leaderboard.ranking.assembly import make_rows
 from procbench_leaderboard.ranking.grouping import group_by
+from procbench_leaderboard.ranking.placement import (
+    group_by_protocol,
+    with_derived_scores,
+)
 from procbench_leaderboard.ranking.rows import MethodRow
 from procbench_leaderboard.ranking.tuning import (
     development_tasks,
@@ -39,9 +43,13 @@ class Table:
         return TRACKS[self.example.track]
 
     @property
+    def default_metric(self) -> str:
+        return self.track.ranking_metric(self.example.settings)
+
+    @property
     def rankable(self) -> tuple[str, ...]:
         """The metrics that can rank it, with the default first."""
-        return tuple(dict.fromkeys([self.track.ranked_by, *self.track.rankable]))
+        return tuple(dict.fromkeys([self.default_metric, *self.track.rankable]))
 
     @property
     def tasks(self) -> tuple[str, ...]:
@@ -80,7 +88,17 @@ def make_tables(records: Iterable[Record]) -> Iterator[Table]:
     Whole runs decide which tables exist. A record then joins each table that has its own task's
     data, because it may have served several runs and names only one.
     """
-    for labels, members in _group_by_labels(with_named_tasks(list(records))):
+    prepared = with_named_tasks([with_derived_scores(record) for record in records])
+    by_dataset = group_by(prepared, lambda record: record.dataset.name)
+    for of_dataset in by_dataset.values():
+        development = development_tasks(of_dataset)
+        for protocol in group_by_protocol(of_dataset):
+            for table in _tables_of_protocol(protocol.records, development):
+                yield replace(table, example=protocol.describing(table.example))
+
+
+def _tables_of_protocol(records: Sequence[Record], development: set[str]) -> Iterator[Table]:
+    for labels, members in _group_by_labels(records, development).items():
         # What read no feature holds for every feature set and normalisation, so it joins them all.
         featureless = [record for record in members if not _run_features(record)]
         feature_sets = list(_group_by_features(members, labels))
@@ -90,19 +108,17 @@ def make_tables(records: Iterable[Record]) -> Iterator[Table]:
             yield _make_table(labels, frozenset(), featureless, shared=[])
 
 
-def _group_by_labels(records: Sequence[Record]) -> Iterator[tuple[Fingerprints, list[Record]]]:
-    """The records of each protocol on each set of labels, whatever options loaded those."""
+def _group_by_labels(
+    records: Sequence[Record], development: set[str]
+) -> dict[Fingerprints, list[Record]]:
+    """The records on each set of labels, whatever options loaded those."""
     groups = defaultdict(list)
-    by_options = group_by(records, lambda record: (_protocol(record), _options(record)))
-    by_dataset = group_by(records, lambda record: record.dataset.name)
-    development = {name: development_tasks(members) for name, members in by_dataset.items()}
-    for (protocol, _), candidates in by_options.items():
-        for labels in _label_sets(candidates, development[candidates[0].dataset.name]):
+    for candidates in group_by(records, _options).values():
+        for labels in _label_sets(candidates, development):
             for record in candidates:
                 if _belongs_with(record, labels):
-                    groups[protocol, labels].append(record)
-    for (_, labels), members in groups.items():
-        yield labels, members
+                    groups[labels].append(record)
+    return groups
 
 
 def _belongs_with(record: Record, labels: Fingerprints) -> bool:
@@ -170,12 +186,6 @@ def _suite_metrics(records: Iterable[Record]) -> tuple[str, ...]:
     # Sorted, so that equal counts come in the same order for any order of the records.
     methods_asking = Counter(sorted(metric for metric, _ in requests))
     return tuple(metric for metric, _ in methods_asking.most_common())
-
-
-def _protocol(record: Record) -> tuple[str, str, str]:
-    """All that must agree for any two records to meet. Normalising matters only with features."""
-    settings = record.settings.model_dump_json(exclude={"normalize"})
-    return record.track, record.dataset.name, settings
 
 
 def _options(record: Record) -> str:

@@ -20,6 +20,10 @@ class TruthFinder:
 
     def find(self, record: Record) -> Task:
         """The record's videos, with its numbers for the steps. Else an `InputError` says why."""
+        return _scored_part(self.find_whole(record), record)
+
+    def find_whole(self, record: Record) -> Task:
+        """All the videos that the record's fingerprint covers, whichever of them it lists."""
         folders = self._folders(record.dataset.name)
         errors = []
         for folder in folders:
@@ -61,9 +65,11 @@ def _scored_task(dataset: Dataset, record: Record) -> Task | None:
     for task in dataset.tasks:
         if task.name != record.task:
             continue
+        if procbench.fingerprint(task) == scored_labels:
+            return task
         # Outside predictions are scored on, and fingerprinted by, the videos that they cover.
         part = _scored_part(task, record)
-        if scored_labels in (procbench.fingerprint(task), procbench.fingerprint(part)):
+        if procbench.fingerprint(part) == scored_labels:
             return part
     return None
 
