@@ -44,6 +44,8 @@ def record(
     """A method that gets about `skill` of the rows right. With `seen`, it is a completion one."""
     settings = Settings(**{"normalize": "center", **dict(settings)})
     track = "discovery" if settings.seen is None else "completion"
+    if settings.labelled is not None:
+        track = "recognition"
     cohort = {}
     for each in tasks:
         cohort[each] = Fingerprint(
@@ -75,6 +77,9 @@ def _finished_fields(track, skill, people, rng):
     counts = rng.multinomial(true_rows, shares).transpose(0, 2, 1)
     videos = discovery_videos(counts, [f"person-{index}" for index in range(people)])
     scores = {name: metrics.from_overlaps(name, counts)[0] for name in TRACKS["discovery"].rankable}
+    if track == "recognition":
+        rankable = TRACKS[track].rankable
+        scores = {it: metrics.from_overlaps(it, counts, matching=False)[0] for it in rankable}
     if track == "completion":
         completion = TRACKS["completion"]
         by_video = np.clip(rng.normal(skill, 0.05, people), 0, 1)

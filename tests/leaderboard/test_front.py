@@ -144,7 +144,9 @@ def test_on_a_phone_names_stay_in_view_and_lead_to_their_own_view(board, visit, 
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
     def left_of_the_name_when_scrolled(table):
-        assert table.evaluate("it => (it.parentElement.scrollLeft = 999, it.parentElement.scrollLeft)")
+        assert table.evaluate(
+            "it => (it.parentElement.scrollLeft = 999, it.parentElement.scrollLeft)"
+        )
         return table.locator("td.name").first.bounding_box()["x"]
 
     assert left_of_the_name_when_scrolled(page.locator("table.track")) >= 0
