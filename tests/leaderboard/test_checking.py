@@ -12,18 +12,21 @@ from procbench.results.prediction import Prediction, prediction_digest
 from procbench.results.store import write_record
 from procbench_leaderboard import write_leaderboard
 from procbench_leaderboard.checking.packing import Packer
+from procbench_methods.completion.baselines import UniformRandom
+from procbench_methods.discovery.kmeans import KMeans
+from procbench_methods.recognition.nearest_centroid import NearestCentroid
 from tests.leaderboard.helpers import lines, markdown, record, run, store
 
 TASK = "brew_coffee"
-METHODS = {"discovery": "kmeans", "completion": "uniform-random", "recognition": "nearest-centroid"}
+METHODS = {"discovery": "KMeans", "completion": "UniformRandom", "recognition": "NearestCentroid"}
 every_track = pytest.mark.parametrize("track", TRACKS)
 
 
 @pytest.fixture(scope="module")
 def honest(tmp_path_factory):
     folder = tmp_path_factory.mktemp("honest")
-    procbench.run("kmeans,uniform-random", "demo", tasks=TASK, out=folder)
-    procbench.run("nearest-centroid", "demo", tasks=TASK, labelled=1, out=folder)
+    procbench.run([KMeans(), UniformRandom()], "demo", tasks=TASK, out=folder)
+    procbench.run(NearestCentroid(), "demo", tasks=TASK, labelled=1, out=folder)
     return folder
 
 
@@ -138,7 +141,7 @@ def test_claiming_another_scorer_escapes_the_recount_but_loses_the_rank(results,
     edit(results, "discovery", forge)
     write_leaderboard(results)
     assert "another version of jaccard" in caplog.text
-    assert "Unranked: kmeans" in (results / "README.md").read_text(encoding="utf-8")
+    assert "Unranked: KMeans" in (results / "README.md").read_text(encoding="utf-8")
 
 
 @every_track
@@ -149,7 +152,7 @@ def test_counts_forged_with_care_pass_until_the_prediction_is_rescored(results, 
 
     path.with_suffix(".npz").unlink()
     board = write_leaderboard(results, verify=True)
-    assert board.not_rescored == {"They have no prediction file.": 1}
+    assert board.not_rescored == {"No prediction file was found.": 1}
 
 
 def test_verifying_refuses_another_prediction_and_one_over_its_budget(results):

@@ -28,7 +28,7 @@ def with_beta(beta, skill, settings=(), **method):
     ("track", "metric"), [(track, name) for track in TRACKS for name in TRACKS[track].rankable]
 )
 def test_every_metric_that_a_suite_may_ask_for_ranks(track, metric):
-    settings = {"seen": "2"} if track == "completion" else {}
+    settings = {"completion": {"seen": "2"}, "recognition": {"labelled": 3}}.get(track, {})
     (line,) = lines(run(rank_by=metric, settings=settings))
     assert (line["rank_by"], line["score"]) == (metric, line[metric])
     assert float(line["low"]) < float(line["score"]) < float(line["high"])
@@ -235,7 +235,10 @@ def test_two_whole_submissions_of_one_name_have_a_row_each():
 @pytest.mark.parametrize("track", TRACKS.values(), ids=list(TRACKS))
 def test_a_tracks_baselines_are_the_installed_ones(track):
     specs = procbench.available(procbench.MethodSpec)
-    baselines = [spec for spec in specs if spec.baseline and spec.track == track.name]
+    expected = {*track.baselines, *track.feature_baselines}
+    # A track may also use another's baseline, as recognition does with uniform.
+    own = [spec for spec in specs if spec.track == track.name or spec.name in expected]
+    baselines = [spec for spec in own if spec.baseline]
     assert set(track.baselines) == {spec.name for spec in baselines if not spec.needs}
     assert set(track.feature_baselines) == {spec.name for spec in baselines if spec.needs}
 

@@ -24,9 +24,11 @@ def made_by(release):
 def standard():
     """Two datasets, of which one has held-out tasks from an earlier release."""
     records = []
-    for name, skill, method in [("keystep", 0.8, TUNED), ("close", 0.8, {}), ("weak", 0.3, {})]:
+    for name, skill, method in [("keystep", 0.8, TUNED), ("close", 0.81, {}), ("weak", 0.3, {})]:
         records += run(name, skill, method=method, **made_by("0.2.0"))
-        records += run(name, skill - 0.2, dataset={"name": "garage"}, **made_by("0.2.0"))
+        records += run(
+            name, skill - 0.2, tasks=("tyre", "oil"), dataset={"name": "garage"}, **made_by("0.2.0")
+        )
         earlier = {"tuned_on": ("kitchen",)} if method else {}
         records += run(name, skill - 0.1, tasks=HELD_OUT, method=earlier, **made_by("0.1.0"))
     return records + run("uniform", 0.1, features=None, dataset={"name": "words"})
@@ -92,12 +94,12 @@ def test_label_only_tables_and_the_papers_are_only_linked(board):
 
 def test_the_front_page_stays_short_and_keeps_the_best_baseline():
     every = [{}, {"steps": "auto"}, {"seen": "2"}, *({"labelled": n} for n in (0, 1, 3, "all"))]
-    records = standard()
+    records = [it for it in standard() if it.task not in ("salad", "tea")]
     for settings in every:
-        details = {"settings": settings, "people": 4, **made_by("0.2.0")}
+        details = {"settings": settings, **made_by("0.2.0")}
         records += run("trivial", 0.01, method={"baseline": True}, **details)
-        for number in range(14):
-            records += run(f"method-{number}", **details)
+        for name in ("keystep", "close", "weak", *"abcdefghi"):
+            records += run(name, **details)
     page = build_board(records)["README.md"]
     assert len(page.splitlines()) <= 150
     assert page.count("[trivial]") == len(every)

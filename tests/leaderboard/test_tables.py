@@ -171,3 +171,17 @@ def test_a_missing_baseline_is_named_with_its_command():
         "procbench run --method constant,kmeans --dataset kitchen -o 'skip=a b,c'"
         " --task tea --steps 7 --normalize unit --seeds 2"
     )
+
+
+@pytest.mark.parametrize(
+    ("settings", "missing", "flag"),
+    [
+        ({"steps": "auto"}, ["kmeans"], "--steps auto"),
+        ({"labelled": 0}, ["uniform"], "--labelled 0"),
+        ({"labelled": "all"}, ["nearest-centroid"], "--labelled all"),
+    ],
+)
+def test_only_baselines_that_can_run_under_a_setting_are_missed(settings, missing, flag):
+    (table,) = make_sections(run(settings=settings))[0].tables
+    assert missing_baselines(table) == missing
+    assert run_command(missing, table).endswith(flag)

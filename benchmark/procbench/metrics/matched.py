@@ -17,6 +17,11 @@ NAMES = (
     "mof",
     "strict_jaccard",
 )
+_SAME_MATCHING = (
+    ("step_f1", "step_precision", "step_recall"),
+    ("jaccard", "strict_jaccard"),
+    ("segment_precision", "frame_f1", "mof"),
+)
 
 
 def step_f1(truth: Labelling, prediction: Labelling) -> float:
@@ -194,8 +199,23 @@ def from_overlaps(
     weights = np.atleast_2d(weights).astype(float)
     gains = _gains(name, counts, weights)
     matched = _best_sums(gains) if matching else np.trace(gains, axis1=1, axis2=2)
+    return _from_gain(name, matched, counts, weights)
+
+
+def every_score(counts: Ints) -> dict[str, float]:
+    """What `from_overlaps` gives for each of `NAMES`, with each matching found only once."""
+    weights = np.ones((1, len(counts)))
+    scores = {}
+    for names in _SAME_MATCHING:
+        matched = _best_sums(_gains(names[0], counts, weights))
+        for name in names:
+            scores[name] = float(_from_gain(name, matched, counts, weights)[0])
+    return {name: scores[name] for name in NAMES}
+
+
+def _from_gain(name: str, matched: Floats, counts: Ints, weights: Floats) -> Floats:
     if name == "mof":
-        matched += weights @ counts[:, -1, -1]  # Background that was predicted as background.
+        matched = matched + weights @ counts[:, -1, -1]  # Background, predicted as background.
     return _divide(matched, _denominator(name, counts, weights))
 
 

@@ -91,6 +91,9 @@ class DiscoveryTrack(TrackProtocol):
     def resample(self, record: Record, metric: str, weights: Floats) -> Floats:
         return matched.from_overlaps(metric, record.overlap_counts(), weights)
 
+    def recount(self, record: Record) -> dict[str, float]:
+        return matched.every_score(record.overlap_counts())
+
     def spare_clusters(self, record: Record) -> int:
         given = record.settings.steps
         if given == "auto":

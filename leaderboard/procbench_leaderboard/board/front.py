@@ -32,7 +32,8 @@ class FrontPage:
     """What each one that ranks a table means."""
     synthetic: bool
     has_tuned: bool
-    has_held_out: bool
+    has_both_splits: bool
+    """Whether it shows both development and held-out tasks."""
     releases_differ: bool
     """Whether the held-out results come from another release than the others."""
     earlier_algorithms: Sequence[str]
@@ -62,7 +63,7 @@ def lay_out_front(rankings: Mapping[Section, Sequence[Ranking]]) -> FrontPage:
         metrics={it.metric: meanings[it.metric] for it in blocks if it.metric in meanings},
         synthetic=any(section.example.dataset.synthetic for section in shown),
         has_tuned=any(TUNED in line.cells[0].tags for block in blocks for line in block.lines),
-        has_held_out=any(data.held_out for data in front),
+        has_both_splits=len({data.held_out for data in front}) > 1,
         releases_differ=_releases_differ(front),
         earlier_algorithms=sorted(name for name, row in names.items() if name != row.name),
         own_methods=sorted({row.example.method.name for row in rows if _is_our_own(row)}),

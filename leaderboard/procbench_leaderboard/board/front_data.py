@@ -57,18 +57,24 @@ def _front_sections(sections: Sequence[Section]) -> list[Section]:
     candidates = [section for section in sections if weakness(section) == least]
 
     # A run on development and held-out tasks together adds nothing to the tables of each.
-    split_up = {
-        section.example.dataset.name for section in candidates if section.split is Split.HELD_OUT
-    }
-    candidates = [
-        section
-        for section in candidates
-        if section.split is not Split.MIXED or section.example.dataset.name not in split_up
-    ]
+    by_split = group_by(candidates, lambda section: section.split)
+    held_out = by_split.pop(Split.HELD_OUT, [])
+    split_up = {section.example.dataset.name for section in held_out}
+    mixed = [it for it in by_split.get(Split.MIXED, []) if it.example.dataset.name not in split_up]
+    return [*_fullest([*by_split.get(Split.DEVELOPMENT, []), *mixed]), *_fullest(held_out)]
 
-    # Data on which few methods ran would leave all the others without a mean.
-    most = max(map(_count_methods, candidates), default=0)
-    return [section for section in candidates if 2 * _count_methods(section) >= most]
+
+def _fullest(sections: Sequence[Section]) -> list[Section]:
+    """Data on which few methods ran would leave all the others without a mean."""
+    most = max(map(_count_methods, sections), default=0)
+    full = [section for section in sections if 2 * _count_methods(section) >= most]
+    return [one for one in full if not any(_is_part_of(one, other) for other in full)]
+
+
+def _is_part_of(one: Section, other: Section) -> bool:
+    """Such as the tasks that a search didn't use up."""
+    part, whole = one.tables[0], other.tables[0]
+    return part.labels < whole.labels and part.features <= whole.features
 
 
 def _count_methods(section: Section) -> int:

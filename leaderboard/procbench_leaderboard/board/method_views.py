@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from procbench_leaderboard.board import links
+from procbench_leaderboard.board.about import about
 from procbench_leaderboard.board.columns import gap_cell
 from procbench_leaderboard.board.descriptions import tags
 from procbench_leaderboard.bundled import bundled_spec
@@ -22,6 +23,8 @@ class MethodView:
     summary: str
     citation: str
     """The paper that it re-implements, if any."""
+    other_algorithm_in: Sequence[str]
+    """The releases in which its name meant another algorithm."""
     results: Grid
 
 
@@ -43,6 +46,7 @@ def method_views(rankings: Mapping[Section, Sequence[Ranking]]) -> list[MethodVi
                 link=links.method_link(name),
                 summary="" if spec is None else spec.summary,
                 citation="" if spec is None else spec.citation,
+                other_algorithm_in=about().other_algorithm_in.get(name, []),
                 results=Grid(name, _HEADER, [_cells(*place) for place in members]),
             )
         )

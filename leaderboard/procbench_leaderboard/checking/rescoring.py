@@ -25,7 +25,7 @@ class Rescorer:
         if prediction is None and path.with_suffix(".npz").exists():
             return ["the prediction beside it isn't the one that it names"]
         if prediction is None:
-            self.skipped["They have no prediction file."] += 1
+            self.skipped["No prediction file was found."] += 1
             return []
         try:
             task = self._truth.find_whole(record)

@@ -173,7 +173,7 @@ def _video_groups(record: Record) -> list[str]:
     several_people = len({video.group for video in record.videos}) > 1
     groups = []
     for video in record.videos:
-        if several_people and video.group:
+        if several_people and video.group not in (None, "", video.name):
             groups.append(f"person {video.group}")
         else:
             groups.append(f"video {record.task} {video.name}")
