@@ -55,6 +55,7 @@ def test_the_page_leads_from_a_new_plugin_to_a_table_and_figures(shell):
             exec(code, {})
 
     assert re.search(r"Difference \S+, 95% interval \S+ to \S+, p", printed)
+    assert "smooth (tuned): tuned on other tasks" in printed
     table = Path("main.tex").read_text()
     assert re.findall(r"^(\w+).* & \S*\d\.\d", table, re.MULTILINE) == [
         "uniform",
