@@ -9,7 +9,7 @@ from procbench.api.submission import save_row
 from procbench.contracts.data import Dataset
 from procbench.contracts.method import Method
 from procbench.errors import InputError, unknown
-from procbench.execution.machine import check_device
+from procbench.execution.devices import check_device
 from procbench.execution.runner import Execution, Progress, execute
 from procbench.planning.grids import CheckedGrid, Grid
 from procbench.planning.methods import choose_method
