@@ -37,11 +37,11 @@ def test_fetch_and_run_give_the_committed_scores(cli, server, real_data):
     assert len({record.task for record in records}) == 9
     assert {record.method.name for record in records} >= set(METHODS)
 
+    version = records[0].versions["procbench-suite"]
     committed = by_unit(
         record
         for record in procbench.read_records(COMMITTED)
-        if record.suite == "standard"
-        and record.versions["procbench-suite"] == procbench.__version__
+        if record.suite == "standard" and record.versions.get("procbench-suite") == version
     )
     if not committed:
         pytest.skip("the commands work, but the board has no run of `standard` by this version")
