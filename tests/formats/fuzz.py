@@ -96,6 +96,15 @@ def numpy_files():
     return [("v.npy", saved(np.save, values)), ("v.npz", saved(np.savez_compressed, values))]
 
 
+def hdf5_files():
+    import h5py
+
+    buffer = memory.BytesIO()
+    with h5py.File(buffer, "w") as file:
+        file.create_dataset("v/features", data=VALUES, compression="gzip")
+    return [("v.h5", buffer.getvalue())]
+
+
 def subtitle_files():
     return [(name, writer(SPANS).encode()) for name, writer in samples.SUBTITLE_FORMS.items()]
 
@@ -126,6 +135,7 @@ PARSERS = {
     "label-xml": (lambda: label_files(".xml", ".eaf"), read_labels),
     "feature-text": (feature_tables, read_features),
     "numpy": (numpy_files, read_features),
+    "hdf5": (hdf5_files, read_features),
     "subtitles": (subtitle_files, lambda path, _: io.read_subtitles(path)),
     "yaml": (yaml_files, lambda path, _: io.read_yaml(path)),
     "matlab": (matlab_files, read_matlab_file),

@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from io import BytesIO
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO, Any
@@ -16,6 +17,7 @@ from procbench.errors import InputError
 from procbench.io.limits import MAX_EXPANSION, MAX_ROWS, MAX_VALUES, MAX_WIDTH, SMALL_ARRAY_BYTES
 from procbench.io.text import check_download
 
+_MAX_HEADER_BYTES = 2**14
 _DAMAGE = (
     ValueError,
     EOFError,
@@ -31,9 +33,11 @@ _DAMAGE = (
 
 def array_shape(path: Path) -> tuple[int, ...]:
     with _open_array(path) as (file, size):
-        old = npy.read_magic(file) == (1, 0)
-        shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(file)
-        missing = file.tell() + math.prod(shape) * dtype.itemsize - size
+        # NumPy reads as many bytes as a header claims before it checks that number.
+        head = BytesIO(file.read(_MAX_HEADER_BYTES))
+        old = npy.read_magic(head) == (1, 0)
+        shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(head)
+        missing = head.tell() + math.prod(shape) * dtype.itemsize - size
     if dtype.hasobject:
         raise InputError(
             f"{path}: holds pickled Python objects, which are never loaded. Save a plain array."

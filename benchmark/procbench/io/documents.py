@@ -31,8 +31,9 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """The json module would keep the last of two equal keys, and so lose a video."""
     values: dict[str, Any] = {}
     for key, value in pairs:
-        if values.setdefault(key, value) != value:
+        if key in values and values[key] != value:
             raise ValueError(f"the key {key[:50]!r} is given twice")
+        values[key] = value
     return values
 
 

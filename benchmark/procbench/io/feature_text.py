@@ -64,12 +64,8 @@ def find_layout(text: str, path: Path) -> Layout:
     above = [line for line in every_line[: lines[first][0] - 1] if line.strip(' \t,;"\xa0')]
     cells = len(_cells(lines[first][1], delimiter))
     check_size((len(lines) - first, cells), path)
-    header = _headings(above[-1], delimiter) if above else []
-    if len(header) == cells - 1 and _has_row_names(lines[first:], delimiter):
-        header = ["", *header]
-    skipped = []
-    if len(header) == cells:
-        skipped = [column for column, heading in enumerate(header) if _is_position(heading, column)]
+    header = _find_header(above[-_MAX_HEAD_LINES:], lines[first:], delimiter, path)
+    skipped = [column for column, heading in enumerate(header) if _is_position(heading, column)]
     if len(skipped) == cells:
         raise InputError(f"{path}: it has only columns of row numbers and times.")
     named = [header[column] for column in skipped if header[column]]
@@ -117,6 +113,26 @@ def _is_pandas_header(line: str, below: list[str], delimiter: str | None) -> boo
     if len(cells) == 1 or (delimiter is None and "\t" not in line):
         return all("." in cell for other in below[:100] for cell in other.split())
     return line.strip() not in (other.replace('"', "").strip() for other in below)
+
+
+def _find_header(
+    above: list[str], lines: list[tuple[int, str]], delimiter: str | None, path: Path
+) -> list[str]:
+    """The line above the numbers that heads a column as a position. Empty if none does."""
+    width = len(_cells(lines[0][1], delimiter))
+    for line in reversed(above):
+        header = _headings(line, delimiter)
+        if len(header) == width - 1 and _has_row_names(lines, delimiter):
+            header = ["", *header]
+        if not any(_is_position(heading, column) for column, heading in enumerate(header)):
+            continue
+        if len(header) == width:
+            return header
+        if 2 * len(header) > width and len(header) > 2 and (delimiter or "\t" in line):
+            raise InputError(
+                f"{path}, line {lines[0][0]}: {width} values, but the header has {len(header)}."
+            )
+    return []
 
 
 def _headings(line: str, delimiter: str | None) -> list[str]:

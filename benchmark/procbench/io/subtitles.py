@@ -18,6 +18,8 @@ _TIMING = re.compile(r"(\d\S{0,30}?)\s*-{1,2}>\s*(\d\S*)")
 _DAMAGED_TIMING = re.compile(r"\d+:\d\d\S*\s*-->|.{0,30}-->\s*\d+:\d\d:\d\d")
 _MARKUP = re.compile(r"</?[a-zA-Z\d][^<>]*>|\{\\[^{}]*\}")
 _NO_CUE = re.compile(r"(NOTE|STYLE|REGION)\b")
+_WHISPER_COLUMNS = ("start", "end", "text")
+_MAX_HEAD_LINES = 10
 _BRIDGE_SECONDS = 0.05
 
 
@@ -80,17 +82,20 @@ def _whisper_json(path: Path) -> list[Caption]:
 
 def _whisper_tsv(text: str, path: Path) -> list[Caption]:
     """Whisper quotes nothing, so a quote is part of the text. Its times are milliseconds."""
-    rows = [(n, line.split("\t", 2)) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if not rows or [cell.strip('" \t').lower() for cell in rows[0][1]] != ["start", "end", "text"]:
-        raise InputError(f"{path}: expected the header start, end, text, as Whisper writes it.")
+    rows = [(n, line.split("\t")) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
+    heads = [[cell.strip('" ').lower() for cell in cells] for _, cells in rows[:_MAX_HEAD_LINES]]
+    place = next((n for n, head in enumerate(heads) if set(_WHISPER_COLUMNS) <= set(head)), None)
+    if place is None:
+        raise InputError(f"{path}: expected the columns start, end and text, parted by tabs.")
     captions = []
-    for number, cells in rows[1:]:
+    for number, cells in rows[place + 1 :]:
         where = f"{path}, line {number}"
-        times = [cell.strip('" ') for cell in cells[:2]]
-        if len(times) < 2 or not all(map(str.isdecimal, times)):
+        row = dict(zip(heads[place], cells, strict=False))
+        times = [row.get(column, "").strip('" ') for column in ("start", "end")]
+        if not all(map(str.isdecimal, times)):
             raise InputError(f"{where}: expected the start and the end in whole milliseconds.")
         start, end = (parse_time(time, where) / 1000 for time in times)
-        words = "".join(cells[2:]).strip()
+        words = " ".join([row.get("text", ""), *cells[len(heads[place]) :]]).strip()
         if re.fullmatch(r'"([^"]|"")*"', words):  # A spreadsheet has saved it again.
             words = words[1:-1].replace('""', '"')
         captions.append(_caption(start, end, words))

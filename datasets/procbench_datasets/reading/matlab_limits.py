@@ -35,11 +35,13 @@ def check_matlab_limits(file: BinaryIO, path: Path, names: Collection[str]) -> N
     size = file.seek(0, 2)
     file.seek(0)
     header = file.read(_HEADER_BYTES)
+    if 0 in header[:4] and size <= MAX_BYTES:
+        return  # Version 4 has neither compression nor cells.
     order = {b"\x00\x01IM": "<", b"\x01\x00MI": ">"}.get(header[124:])
     if order is None and header[124:] in (b"\x00\x02IM", b"\x02\x00MI"):
         raise InputError(f"{path}: a MATLAB 7.3 file. Save it again with the -v7 flag.")
-    if order is None or 0 in header[:4]:
-        raise ValueError("not of version 5 to 7")
+    if order is None:
+        raise ValueError("it has no header")
     walk = _Walk(path, order, min(max(MAX_EXPANSION * size, SMALL_BYTES), MAX_BYTES), names)
     while file.tell() < size:
         kind, length = struct.unpack(f"{order}II", file.read(8))

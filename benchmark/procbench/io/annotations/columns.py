@@ -14,12 +14,14 @@ from procbench.io.annotations.headers import (
 )
 from procbench.io.annotations.options import IGNORED, LabelOptions, Unit
 from procbench.io.annotations.shapes import join_words, roles_by_shape
+from procbench.io.labels import label_name
 from procbench.io.spans import is_time
 from procbench.io.tables import TableRow
 
 _HEAD_ROWS = 40
 _TIME_ROLES = ("start", "end", "duration", "time", "frame")
 _UNIT_PREFERENCE = ("seconds", None, "milliseconds", "frames")
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A|###+")
 _TRUTH_OR_PREDICTION = re.compile(r"\b(true|gt|ground|pred)")
 
 
@@ -68,6 +70,8 @@ def find_columns(
 
     for role, heading in by_heading:
         table.assign(role.strip(), _named_column(table, heading.strip()))
+    if options.tier in header and not table.steps:  # ELAN can export a column for each tier.
+        table.assign("step", header.index(options.tier or ""))
     if header:
         _read_header(table, is_settled=bool(in_order))
     is_understood = table.steps and {"start", "time", "frame"} & table.columns.keys()
@@ -120,7 +124,7 @@ def _split_head(
         place, first = _split_by_times(head, spaced=spaced)
     header = head[place] if place < first else []
     body = [row for row in rows[first:] if row[1] != header and not _is_comment(row[1])]
-    if body and body[-1][1][0].casefold() in ("total", "sum") and len(body) > 1:
+    if body and body[-1][1][0].casefold() == "total" and len(body) > 1:
         body.pop()
     if spaced and header[:1] == ["#"]:
         header = header[1:]
@@ -128,6 +132,11 @@ def _split_head(
     if header and _has_row_names(header, body) and heading_role(header[0]) not in _TIME_ROLES:
         header = ["", *header]
     return header, body
+
+
+def is_header_line(line: str) -> bool:
+    cells = [cell.strip('" ') for cell in re.split("[,;\t]", line)]
+    return len(_known_roles(cells)) >= 2 and not _count_times(cells)
 
 
 def _known_roles(cells: list[str]) -> set[str]:
@@ -139,10 +148,13 @@ def _split_by_times(head: list[list[str]], *, spaced: bool) -> tuple[int, int]:
     if head and len(head[0]) == 2 and head[0][0] == "":
         return 0, 1  # Row numbers and one column, which pandas heads with 0.
     timed = [_count_times(cells) > 0 and not _is_comment(cells) for cells in head]
-    first = timed.index(True) if any(timed) else 0
+    if not any(timed):
+        return 0, 1 if head and _known_roles(head[0]) == {"step"} else 0
+    first = timed.index(True)
     while first > 0:
         above = head[first - 1]
-        is_remark = above[0].startswith("#") and (spaced or len(above) != len(head[first]))
+        is_sentence = spaced or len(above[0].split()) > 2
+        is_remark = above[0].startswith("#") and (is_sentence or len(above) != len(head[first]))
         if is_remark or len(above) < max(min(len(head[first]), 3), 2):
             break
         if not any(cell[:1].isdigit() for cell in above):
@@ -153,6 +165,8 @@ def _split_by_times(head: list[list[str]], *, spaced: bool) -> tuple[int, int]:
 
 def _is_comment(cells: list[str]) -> bool:
     """A step may be named "#1", and a spreadsheet leaves errors such as #N/A."""
+    if _SPREADSHEET_ERROR.fullmatch(cells[0]):
+        return False
     is_marked = cells[0] == "#" or cells[0].startswith("# ")
     return cells[0].startswith("#") and _count_times(cells) < (2 if is_marked else 1)
 
@@ -210,7 +224,7 @@ def _read_header(table: Table, *, is_settled: bool) -> None:
         candidates = by_role["step"] or by_role["description"]
         if candidates:
             table.steps.append(_step_column(table, candidates))
-        elif len(unknown) == 1:
+        elif len(unknown) == 1 and not _holds_fractions(table.cells(unknown[0])):
             table.steps.append(unknown.pop())
     if not stated:
         table.unexplained = [c for c in unknown if _count_times(table.cells(c)[:_HEAD_ROWS])]
@@ -222,6 +236,10 @@ def _time_rank(table: Table, column: int) -> tuple[bool, int]:
     """A column of times before one of remarks, and seconds before frames, which need a rate."""
     holds_times = _count_times(table.cells(column)[:_HEAD_ROWS]) > 0
     return not holds_times, _UNIT_PREFERENCE.index(heading_unit(table.header[column]))
+
+
+def _holds_fractions(cells: list[str]) -> bool:
+    return all(map(is_time, cells)) and not all(label_name(cell).isdecimal() for cell in cells)
 
 
 def _counts_rows(cells: list[str]) -> bool:

@@ -27,11 +27,11 @@ _ROLES = {
     "score": re.compile(r"score|conf|confidence|prob|probability"),
     "start": re.compile(
         r"(.* )?((t|time|frame)?(start|begin|onset)\w*|from|t0|tmin|xmin|first frame"
-        r"|anfang|von|debut|inicio|inizio)( .*)?"
+        r"|anfang|von|debut|inicio|inizio)( .*)?|in( time| frame)?"
     ),
     "end": re.compile(
         r"(.* )?((t|time|frame)?(end|stop|finish|offset)\w*|to|until|t1|tmax|xmax|last frame"
-        r"|bis|fin|fim|fine)( .*)?"
+        r"|bis|fin|fim|fine)( .*)?|out( time| frame)?"
     ),
     "duration": re.compile(r"((step|action|segment) )?(duration|dur|length|dauer|duree)( .*)?"),
     "frame": re.compile(r"frames?( ?(id|idx|index|no|nr|num|number))?"),

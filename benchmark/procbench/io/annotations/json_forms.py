@@ -18,6 +18,7 @@ from procbench.io.documents import parse_json, read_json
 from procbench.io.labels import label_name, merge_names
 from procbench.io.spans import Span, parse_time
 from procbench.io.tables import TableRow
+from procbench.io.text import composed
 
 _SPAN_LISTS = ("annotations", "annotation", "segments", "spans", "steps")
 _MEDIA_KEYS = ("video", "video_url", "audio", "url")
@@ -63,7 +64,7 @@ def _expecting(path: Path) -> Iterator[None]:
 def _text(value: Any) -> str:
     if isinstance(value, dict | list):
         raise TypeError("found a list or an object in place of a name or a time")
-    text = "" if value is None else " ".join(str(value).split())
+    text = "" if value is None else " ".join(composed(str(value)).split())
     text.encode()  # JSON can spell half a character, which no record could hold.
     return text
 

@@ -114,6 +114,8 @@ def _title_lines(names: list[str], ids: Ints) -> int:
         set_apart = not head[line + 1] and not spaced and line + 2 < len(ids)
         if _is_marked_title(name) or above_numbers or set_apart:
             titles = line + 1
+        if is_step_heading(name):
+            break
     return titles
 
 

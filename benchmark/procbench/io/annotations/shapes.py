@@ -30,16 +30,20 @@ def roles_by_shape(rows: list[TableRow], path: Path) -> Shape:
         raise InputError(f"{path}: the file is empty.")
     judged = [cells for _, cells in rows[:_ROWS_JUDGED]]
     width = sorted(map(len, judged))[len(judged) // 2]
+    if max(map(len, judged)) == 3 and all(all(map(is_time, row[:2])) for row in judged):
+        width = 3  # Most labels may be empty.
     columns = [[row[n] if n < len(row) else "" for row in judged] for n in range(width)]
     kinds = "".join("T" if _holds_times(column) else "w" for column in columns)
     variety = [len(set(column)) for column in columns]
 
     if kinds in ("T", "TT", "Tw"):
         return Shape(["time", "step"], needs_unit=True)
+    if kinds == "wT" and all(":" in cell for cell in columns[1]):
+        return Shape(["step", "start"])
+    if kinds == "TTw" or (kinds == "TTT" and _ends_with_step_number(columns)):
+        return Shape(["start", "end", "step"])
     if kinds in ("wTT", "TTT"):
         return Shape(["step", "start", "end"])
-    if kinds == "TTw":
-        return Shape(["start", "end", "step"])
     if kinds == "TTwT":
         return Shape(["start", "end", "step", IGNORED], needs_unit=True)
     elan = _elan_export(kinds, columns)
@@ -51,8 +55,8 @@ def roles_by_shape(rows: list[TableRow], path: Path) -> Shape:
     if kinds == "wwTT" and variety[0] == 1 < variety[1]:
         return Shape([IGNORED, "step", "start", "end"])
     if re.fullmatch("[wT]TTw+", kinds) and variety[0] > 1:
-        has_remarks = variety[0] >= max(variety[3:]) or not all(columns[3])
-        if has_remarks and (kinds[0] == "w" or columns[0] != sorted(set(columns[0]))):
+        is_sparse = variety[3] == 1 or not all(columns[3])
+        if is_sparse or (kinds[0] == "w" and _is_one_timeline(columns[1], columns[2])):
             return Shape(["step", "start", "end"], notes=(_NOTE_ON_REMARKS,))
     raise _no_single_reading(rows[0], path)
 
@@ -83,6 +87,19 @@ def _holds_times(column: list[str]) -> bool:
     """At least half do, so that a damaged time is reported as that."""
     times = sum(is_time(cell.lstrip("-")) for cell in column)
     return times > 0 and 2 * times >= len(column)
+
+
+def _ends_with_step_number(columns: list[list[str]]) -> bool:
+    """Only the last column is written as whole numbers, as in Audacity's labels."""
+    return all(map(str.isdecimal, columns[2])) and not all(map(str.isdecimal, columns[0]))
+
+
+def _is_one_timeline(starts: list[str], ends: list[str]) -> bool:
+    """Whether no span starts before the last one's end, as those of another video or tier do."""
+    return all(
+        is_time(end) and is_time(start) and parse_time(end, "") <= parse_time(start, "")
+        for end, start in zip(ends, starts[1:], strict=False)
+    )
 
 
 def _elan_export(kinds: str, columns: list[list[str]]) -> Shape | None:

@@ -194,7 +194,9 @@ def _read_marks(table: Table, options: LabelOptions) -> Annotation:
     by_row = Annotation(table.path, labels=labels, notes=notes)
     has_runs = any(one == other for one, other in pairwise(names))
     roles = [role for role in ("start", "time", "frame") if role in table.columns]
-    if table.unexplained and (not has_runs or roles[:1] in ([], ["start"])):
+    # Such columns could be the ends of spans, or both their starts and their ends.
+    may_be_spans = not has_runs and len(table.unexplained) > 1
+    if table.unexplained and (may_be_spans or roles[:1] in ([], ["start"])):
         heading = table.header[table.unexplained[0]]
         raise unclear_columns(table, f"the column {heading!r} is not understood")
     if not roles:
@@ -217,7 +219,9 @@ def _read_marks(table: Table, options: LabelOptions) -> Annotation:
 
     # Times are rounded, so their gaps may differ a little.
     is_even = len(gaps) > 0 and gaps.max() <= gaps.min() * (1 if is_whole else 1.5)
-    is_sampled = is_even and role != "start" and (has_runs or role == "frame")
+    is_sampled = is_even and role != "start" and (has_runs or counts_rows or role == "frame")
+    if table.unexplained and not (is_sampled and (has_runs or counts_rows)):
+        raise unclear_columns(table, "the rows are neither spans nor evenly spaced")
     if is_bare and unit is None:
         if is_sampled and marks[0] <= gaps[0]:
             return by_row
@@ -225,7 +229,7 @@ def _read_marks(table: Table, options: LabelOptions) -> Annotation:
     if is_sampled:
         spans = _spans_between(labels, [*marks, marks[-1] + gaps[-1]], unit, options)
         return replace(by_row, spans=spans, unit=unit)
-    if table.unexplained or (not table.header and all(map(is_time, names))):
+    if not table.header and all(map(is_time, names)):
         raise unclear_columns(table, "the rows are neither spans nor evenly spaced")
     spans = _spans_between(labels, [*marks, math.inf], unit, options)
     notes = (*notes, "Only starts are given, so each step lasts until the next")

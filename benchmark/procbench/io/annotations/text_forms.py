@@ -8,7 +8,7 @@ from procbench.contracts.arrays import Ints
 from procbench.errors import InputError
 from procbench.io.annotations.align import follow_as_frames
 from procbench.io.annotations.annotation import Annotation, Entry, group_entries
-from procbench.io.annotations.columns import Table, find_columns
+from procbench.io.annotations.columns import Table, find_columns, is_header_line
 from procbench.io.annotations.json_forms import parse_via_rows
 from procbench.io.annotations.lines import distinct_lines, parse_lines
 from procbench.io.annotations.options import LabelOptions
@@ -25,6 +25,7 @@ _GTEA = re.compile(r"((?:<[^<>]*> ?)+)\((\d{1,12}) ?- ?(\d{1,12})\).*")
 _VIA_HEADER = "CSV_HEADER ="
 _SECOND_CELL = re.compile(r'\s*("[^"]*"|[^\s",;][^",;\t]*)[,;\t] *[^\s,;]')
 _STARTS_WITH_NUMBER = re.compile(r'\s*"?\d[\d:.,]*"?[\s,;|]+[^\s,;]')
+_HAS_TIME = re.compile(r"\d:\d\d|^\d+:|\b\d+ ?[-\u2013] ?\d+\b")
 _TWO_NUMBERS = re.compile(r'(^|[,;|\t ])"?-?\d[\d.:e+-]{0,30}"?[,;|\t ]+"?-?\d')
 
 
@@ -35,6 +36,8 @@ def parse_text(text: str, path: Path, options: LabelOptions) -> list[Annotation]
         raise InputError(f"{path}: the file is empty.")
     if _is_table(lines, ids, is_csv=is_csv):
         return parse_table(text, path, options)
+    if is_csv and any(line.startswith('"') and line.count('"') % 2 for line in lines):
+        raise InputError(f"{path}: a quoted label runs over two lines. Put one label on each line.")
     return [parse_lines(lines, ids, path)]
 
 
@@ -44,6 +47,8 @@ def _is_table(lines: list[str], ids: Ints, *, is_csv: bool) -> bool:
         return False
     head = [lines[index][:MAX_NAME_LENGTH].strip() for index in ids[:_LINES_JUDGED].tolist()]
     head = [line for line in head if line.strip(',;"') and not line.startswith("# ")]
+    if head and head.count(head[0]) == 1 and is_header_line(head[0]):
+        return True
     are_distinct = len(set(head)) == len(head)
     mostly_distinct = 2 * len(set(head)) > len(head)
     rows = 0
@@ -51,7 +56,7 @@ def _is_table(lines: list[str], ids: Ints, *, is_csv: bool) -> bool:
         is_decimal = NUMBER.fullmatch(line) and not are_distinct
         is_row = (
             (not is_decimal and (is_csv or "\t" in line) and _SECOND_CELL.match(line))
-            or (are_distinct and (_STARTS_WITH_NUMBER.match(line) or _RANGE.fullmatch(line)))
+            or (are_distinct and (_STARTS_WITH_NUMBER.match(line) or _HAS_TIME.search(line)))
             or (not is_decimal and mostly_distinct and _TWO_NUMBERS.search(line))
             or _GTEA.fullmatch(line.lstrip('"'))
         )
@@ -73,11 +78,9 @@ def parse_table(text: str, path: Path, options: LabelOptions) -> list[Annotation
     delimiter = choose_delimiter(text, _count_times, "\t;,| ")
     delimiter = delimiter or choose_delimiter(text, lambda cells: len(cells[1:3]), "\t;,|") or " "
     rows = split_table(text, delimiter, path)
-    for place, (_, cells) in enumerate(rows):
-        if not cells[0].startswith("#"):
-            break
-        if _VIA_HEADER in cells[0]:
-            header = [cells[0].partition("=")[2].strip(), *cells[1:]]
+    for place, (_, cells) in enumerate(rows[:_LINES_JUDGED]):
+        if _VIA_HEADER in cells[0].upper():
+            header = [cell.rpartition("=")[2].strip().lower() for cell in cells]
             return parse_via_rows(header, rows[place + 1 :], path, options)
     # Audacity puts a label's frequencies on a line of their own.
     rows = [row for row in rows if row[1][0] != "\\"]

@@ -1,0 +1,235 @@
+"""What settles a file's meaning, and what is said where nothing does."""
+
+import json
+import logging
+
+import h5py
+import numpy as np
+import pytest
+
+import procbench
+from procbench import Caption, FormatSpec, InputError, Video, io
+from procbench.io import formats
+from procbench_datasets.check.display import print_report
+from procbench_datasets.check.report import build_report
+from tests.datasets.helper import lines, load, spelt, truth, write
+from tests.formats import samples
+
+NOISE = np.random.default_rng(0).normal(size=(12, 3)).astype(np.float32)
+TABLE = "video,step,start,end\nv.mp4,a,0,6\nv.mp4,b,6,12\nw.mp4,b,2,9\n"
+
+
+def spans(tmp_path, name, text, **options):
+    path = write(tmp_path, {name: text}) / name
+    found = io.read_video_spans(path, [Video("v", 12)], options)
+    return [(span.name, span.start, span.end) for span in found["v"]]
+
+
+def folder(tmp_path, files, **options):
+    base = {"dataset.yaml": "fps: 1\n", "t/features/v.npy": NOISE}
+    return load("folder", write(tmp_path / "data", base | files), **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("label,a,b\nopen,4,12\npour,14,24\n", "'a' is not understood"),
+        ("was,x,y\nopen,4,12\n", "no column is known to hold the steps"),
+        ("label,start,last\nopen,4,12\npour,14,24\n", "'last' is not understood"),
+        ("frame,gt,pred\n0,a,b\n1,a,b\n", "several columns may hold the steps"),
+        ("v,2,6,open\nw,3,9,stir\n", "-o columns="),
+        ('step,start_ms,end_ms\nopen,"2,000","6,000"\n', "thousands separator"),
+        ("open,1,2\nstep,start,end\npour,3,4\n", "line 1: this row stands above the header"),
+        ("open,1\npour,3,4\nstir,5,6\n", "line 1: expected step, start, end"),
+        ("start,end,step\n1,2,cut, stir\n", "needs quotes"),
+        ('step,start,end\n"open,1,2\npour,3,4\n', "line 2: a quote is never closed"),
+        ("frame,label\n0,a\n1,a\n0,b\n1,b\n", "line 4.*several videos"),
+        ("frame,label\n#DIV/0!,a\n1,a\n", "line 2.*not a time"),
+        ("Time,Behavior,Status\n1,a,START\n2,a,STOP\n3,b,START\n", "'b' starts but never stops"),
+        ("tier,start,end,value\nhands,0,1,up\nwork,0,2,a\n", "several tiers.*'hands', 'work'"),
+        ("0 intro\n5 chop\n7 fry\n", "unit=seconds"),
+        ("open 0:02-0:06\npour 0:07-0:12\n", "-o columns="),
+    ],
+)
+def test_an_open_meaning_is_refused_with_its_cause(tmp_path, text, cause):
+    with pytest.raises(InputError, match=rf"v\.csv.*{cause}"):
+        spans(tmp_path, "v.csv", text)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("step,start_ms,end_ms\na,0,5000\nb,5000,12000\n", {"unit": "frames"}),
+        ("step,start,end\na,0,5\nb,5,12\n", {"columns": "start,end,step"}),
+        ("was,x,y\na,0,5\nb,5,12\n", {"columns": "step,start,end"}),
+        ("tier,start,end,value\nhands,0,1,up\nwork,0,5,a\nwork,5,12,b\n", {"tier": "work"}),
+        ("Begin Time,End Time,hands,work\n0,5,,a\n0,1,up,\n5,12,,b\n", {"tier": "work"}),
+        ("1-5 a\n6-12 b\n", {}),
+        ("step,start_frame,end_frame\na,0,4\nb,5,11\n", {}),
+        ("0.000000\t5.000000\ta\n\\\t80.0\t900.0\n5.000000\t12.000000\tb\n", {}),
+        ("Chapters\n0:00 - a\n0:05 - b\n", {}),
+        ("a 0:00\nb 0:05\n", {}),
+        ("frame,label\n0,a\n50,b\n", {"frame_rate": 10, "columns": "start=frame"}),
+        (lines(f"{n / 2},{'a' if n < 10 else 'b'}" for n in range(24)), {}),
+        (lines("a" * 15 + "b" * 21), {"label_fps": "fit"}),
+    ],
+)
+def test_a_header_an_option_or_the_length_settles_it(tmp_path, text, options):
+    assert spans(tmp_path, "v.csv", text, **options) == [("a", 0, 5), ("b", 5, 12)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a\na\n\n\nb\nb\n", "aa..bb"),
+        ("\n\na\na\nb\nb\n", "..aabb"),
+        ("a\na\nb\nb\n\n\n", "aabb.."),
+        ("a\n\nb\nb\nb\nb\n", "a.bbbb"),
+        ("a\na\na\n\nb\nb\nb\n", "aaabbb"),
+        ("frame,label\n0,\n1,\n2,\n3,\n4,\n5,\n", "......"),
+    ],
+)
+def test_an_empty_label_shifts_no_row(tmp_path, text, expected):
+    path = write(tmp_path, {"v.txt": text}) / "v.txt"
+    assert "".join(spelt(io.read_prediction(path, Video("v", 6)))) == expected
+
+
+def test_frames_follow_a_variable_rate(tmp_path):
+    times = np.array([0, 1, 2, 2.25, 2.5, 2.75, 3])
+    path = write(tmp_path, {"v.csv": "step,start_frame,end_frame\na,0,1\nb,2,5\n"}) / "v.csv"
+    found = io.read_video_spans(path, [Video("v", 3, frame_times=lambda: times)])
+    assert found["v"] == (io.Span("a", 0, 2), io.Span("b", 2, 3))
+
+
+def test_a_folder_of_labels_names_what_it_leaves(tmp_path, caplog):
+    write(tmp_path, {"all.csv": TABLE, "x.eaf": samples.eaf([("c", 100, 200)]), "plan.docx": ""})
+    with caplog.at_level(logging.WARNING):
+        found = io.read_video_spans(tmp_path, [Video(name, 12) for name in "vwx"])
+    assert {name: len(own) for name, own in found.items()} == {"v": 2, "w": 1, "x": 1}
+    assert "plan.docx is not used" in caplog.text
+    write(tmp_path, {"w.csv": "a,0,1\n"})
+    with pytest.raises(InputError, match=r"label video w\. Keep one"):
+        io.read_video_spans(tmp_path)
+
+
+@pytest.mark.parametrize("where", ["labels.csv", "t/labels.csv", "t/labels/steps.csv"])
+def test_one_table_labels_every_video(tmp_path, where):
+    dataset = folder(tmp_path, {where: TABLE, "t/features/w.npy": NOISE})
+    assert [truth(dataset.tasks[0], n) for n in (0, 1)] == ["aaaaaabbbbbb", "..bbbbbbb..."]
+    assert (dataset.notes, dataset.unused_files) == ((), {})
+
+
+def test_unused_files_are_named_with_the_reason(tmp_path, capsys):
+    files = {
+        "t/labels/v.csv": "a,2,9\n",
+        "t/labels/v.json": '{"made by": "a script"}',
+        "t/features/w.npy": NOISE,
+        "t/subtitles/v.de.srt": "",
+        "t/subtitles/v.ass": "",
+        "t/frames/1.jpg": "",
+    }
+    report = build_report("folder", folder(tmp_path, files), "")
+    reasons = {name: reason.split()[:3] for name, reason in report["unused_files"].items()}
+    assert reasons == {
+        "t/frames": ["this", "folder", "has"],
+        "t/features/w.npy": ["its", "video", "is"],
+        "t/labels/v.json": ["not", "labels", "as"],
+        "t/subtitles/v.ass": ["subtitles", "in", "this"],
+        "t/subtitles/v.de.srt": ["it", "is", "named"],
+    }
+    assert "elan" in [row["name"] for row in json.loads(json.dumps(report))["formats"]]
+    print_report(report)
+    printed = capsys.readouterr().out
+    assert "2-9 s, rows 2-8: a" in printed and "5 files not used" in printed
+
+
+@pytest.mark.parametrize("name", ["t/labels/v.xlsx", "t/labels/v.json", "t/labels/v.xml"])
+def test_labels_in_an_unknown_format_are_a_problem(tmp_path, name):
+    with pytest.raises(InputError, match=name):
+        folder(tmp_path, {name: "<a/>"})
+
+
+def test_doubtful_labels_get_a_note(tmp_path):
+    (note,) = folder(tmp_path, {"t/labels/v.txt": lines(f"f{n}.jpg a" for n in range(12))}).notes
+    assert "Nearly every row has a label of its own" in note
+    (note,) = folder(tmp_path, {"t/labels/v.txt": "a,0.1,0.2\n"}).notes
+    assert "cover only the video's start" in note
+
+
+def test_a_column_that_counts_is_noted_and_can_be_dropped(tmp_path):
+    files = {"t/features/v.npy": np.column_stack([np.arange(12) / 25, NOISE])}
+    (note,) = folder(tmp_path, files).notes
+    assert "column 1 only counts" in note and "drop_columns=1" in note
+    dataset = folder(tmp_path, files, drop_columns="1")
+    np.testing.assert_array_equal(dataset.tasks[0].videos[0].features(), NOISE)
+    assert dataset.notes == ()
+
+
+def test_hdf5_holds_one_video_or_many(tmp_path):
+    (tmp_path / "t/features").mkdir(parents=True)
+    with h5py.File(tmp_path / "t/features/u.h5", "w") as file:
+        file["features"], file["times"] = NOISE, np.arange(12)
+    with h5py.File(tmp_path / "t/features/all.hdf5", "w") as file:
+        file["v/c3d"], file["w/c3d"] = NOISE[:5], NOISE[:7]
+    videos = load("folder", tmp_path).tasks[0].videos
+    assert [video.name for video in videos] == ["u", "v", "w"]
+    for video, rows in zip(videos, (12, 5, 7), strict=True):
+        np.testing.assert_array_equal(video.features(), NOISE[:rows])
+
+
+def test_options_hold_for_predictions_unless_they_have_their_own(tmp_path):
+    in_frames = "a,1,60\nb,61,120\n"
+    settings = "fps: 1\nunit: frames\nframe_rate: 10\n"
+    folder(tmp_path, {"dataset.yaml": settings, "t/labels/v.csv": in_frames})
+
+    def score(text, **options):
+        write(tmp_path, {"found/v.csv": text})
+        more = {"data": tmp_path / "data", "options": options, "name": "x", "out": tmp_path / "out"}
+        return procbench.score(tmp_path / "found", "folder", **more).results[0].metrics["jaccard"]
+
+    assert score(in_frames) == 1
+    assert score("a,0,6000\nb,6000,12000\n", **{"predictions.unit": "milliseconds"}) == 1
+    (record,) = [r for r in procbench.read_records(tmp_path / "out") if r.method.outside]
+    assert "-o predictions.unit=milliseconds" in record.command
+
+
+def test_one_file_predicts_every_video(tmp_path, caplog):
+    folder(tmp_path, {"t/labels.csv": TABLE, "t/features/w.npy": NOISE})
+    write(tmp_path, {"found/steps.csv": TABLE, "found/plot.png": ""})
+    for source in ("found", "found/steps.csv"):
+        (result,) = procbench.score(tmp_path / source, "folder", data=tmp_path / "data").results
+        assert (result.metrics["jaccard"], result.notes) == (1, [])
+    assert "plot.png (it is not in a format of labels)" in caplog.text
+
+
+def read_steps(path):
+    words = path.read_text().split()
+    return [io.Span(words[1], 0, float(words[2]))] if words[0] == "mine" else None
+
+
+def read_ones(path):
+    return np.ones((12, 2))
+
+
+def read_speech(path):
+    return [Caption(0, 1, path.read_text())]
+
+
+def test_a_plugin_adds_formats(tmp_path, monkeypatch, request):
+    specs = [
+        FormatSpec(name=name, target=f"{__name__}:{name}", content=content, suffixes=suffixes)
+        for name, content, suffixes in [
+            ("read_steps", "labels", (".steps", ".txt")),
+            ("read_ones", "features", (".ones",)),
+            ("read_speech", "subtitles", (".said",)),
+        ]
+    ]
+    installed = procbench.available(FormatSpec)
+    monkeypatch.setattr(formats, "uncontested", lambda kind: [*specs, *installed])
+    formats._formats.cache_clear()
+    request.addfinalizer(formats._formats.cache_clear)
+    files = {"features/v.ones": "", "labels/v.steps": "mine a 9", "subtitles/v.said": "hello"}
+    files |= {"features/w.ones": "", "labels/w.txt": lines("b" * 12)}
+    (task,) = load("folder", write(tmp_path, files)).tasks
+    assert (truth(task, 0), truth(task, 1)) == ("aaaaaaaaa...", "b" * 12)
+    assert (task.videos[0].features().sum(), task.videos[0].narration[0].text) == (24, "hello")
