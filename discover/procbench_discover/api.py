@@ -19,6 +19,7 @@ from procbench_discover.procedure import Procedure, label_recordings
 from procbench_discover.recordings import Recordings, load_alike, load_new
 from procbench_discover.result import Result, Run
 from procbench_discover.suggestions import with_suggestions
+from procbench_discover.timeline import is_background
 from procbench_leaderboard.text import counted, first_few
 
 _EXTRACTOR_PREFIX = "extractor."
@@ -78,7 +79,7 @@ def discover(
     """
     source, out = _checked_paths(folder, out)
     exports = _checked_exports(export)
-    names = [" ".join(name.split()) for name in names]
+    names = _checked_names(names)
     limit = _checked_steps(steps, exact, names)
     method_params, extractor_params = _split_params(params or {})
     choice = MethodChoice(method, method_params, limit, exact, seed, device)
@@ -277,6 +278,13 @@ def _checked_exports(export: Sequence[str]) -> list[str]:
         if name not in (ELAN, LABEL_STUDIO):
             raise InputError(f"--export takes {ELAN} and {LABEL_STUDIO}, not {name!r}.")
     return exports
+
+
+def _checked_names(names: Sequence[str]) -> list[str]:
+    for name in names:
+        if is_background(name.strip()):
+            raise InputError(f"In label files, {name!r} means no step. Choose another name.")
+    return [" ".join(name.split()) for name in names]
 
 
 def _checked_steps(steps: int | str, exact: bool, names: Sequence[str]) -> int | None:

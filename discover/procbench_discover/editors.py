@@ -4,6 +4,7 @@ import json
 import math
 import mimetypes
 import os
+import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -23,6 +24,7 @@ _EAF_SCHEMA = {
     "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
     "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv2.8.xsd",
 }
+_NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _MIN_FRAME_RATE = 20
 
 
@@ -141,4 +143,4 @@ def _tiers(spans: Sequence[StepSpan]) -> list[list[StepSpan]]:
 def _xml(root: Element, *, declaration: bool) -> bytes:
     indent(root)
     content: bytes = tostring(root, encoding="utf-8", xml_declaration=declaration)
-    return content + b"\n"
+    return _NOT_IN_XML.sub(b"", content) + b"\n"

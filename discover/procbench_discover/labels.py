@@ -40,8 +40,8 @@ def read_spans_by_video(
     """As `io.read_video_spans`, without the quotes that our CSV files put before formulas."""
     found = {}
     for video, spans in io.read_video_spans(path, videos, options).items():
-        found[_without_quote(video)] = tuple(
-            replace(span, name=_without_quote(span.name)) for span in spans
+        found[without_quote(video)] = tuple(
+            replace(span, name=without_quote(span.name)) for span in spans
         )
     return found
 
@@ -115,7 +115,7 @@ def choose_labels(
     return labels, notes
 
 
-def _without_quote(text: str) -> str:
+def without_quote(text: str) -> str:
     """Undoes the quote that keeps a spreadsheet from taking a name for a formula."""
     return text[1:] if csv_cell(text[1:]) == text else text
 
@@ -136,7 +136,7 @@ def _match_videos(
     names = [each.video or "" for each in io.read_label_file(path, stated, by_name)]
     own_name = unicodedata.normalize("NFC", file_name.rpartition(".")[0])
     matches = {}
-    for name in map(_without_quote, names):
+    for name in map(without_quote, names):
         match = None
         if len(names) == 1 and (name not in by_name or name == own_name.rpartition("/")[2]):
             match = _match_name(own_name, by_name, path)
@@ -183,10 +183,10 @@ def _check_length(file: LabelFile, seconds: float, earlier: Procedure | None) ->
 def _with_current_names(spans: Sequence[io.Span], earlier: Procedure | None) -> tuple[io.Span, ...]:
     """A file may have been written before its steps were renamed."""
     steps = earlier.steps if earlier else ()
-    current: Mapping[str, str] = {
-        **{former: step.name for step in steps for former in step.former_names},
-        **{step.name: step.name for step in steps},
-    }
+    current = {former: step.name for step in steps for former in step.former_names}
+    # Spreadsheets and the readers both take an operation's number, such as 010, for 10.
+    current |= {step.name.lstrip("0"): step.name for step in steps if step.name.isdecimal()}
+    current |= {step.name: step.name for step in steps}
     return tuple(replace(span, name=current.get(span.name, span.name)) for span in spans)
 
 

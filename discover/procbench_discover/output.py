@@ -5,6 +5,7 @@ import itertools
 import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
@@ -14,7 +15,7 @@ from procbench import InputError, atomic_write, io
 from procbench_discover.document import read_document
 from procbench_discover.editors import LABEL_STUDIO_TASKS
 from procbench_discover.exports import span_files
-from procbench_discover.labels import LabelFile, read_spans_by_video
+from procbench_discover.labels import LabelFile, read_spans_by_video, without_quote
 
 _CHECKSUMS_FILE = "checksums.json"
 _KEPT_FOLDER = "kept"
@@ -54,7 +55,10 @@ class OutputFolder:
                 continue  # A file of the user's own, such as notes.
             if self._is_as_written(name):
                 continue
-            spans_by_video = _read_spans(self.path / name, name)
+            try:
+                spans_by_video = _read_spans(self.path / name, name)
+            except InputError as error:
+                raise InputError(f"{error} Correct the file, or delete it.") from None
             before = written.spans if written else {}
             for video in dict.fromkeys([*spans_by_video, *before]):
                 spans = spans_by_video.get(video, ())
@@ -64,7 +68,7 @@ class OutputFolder:
         return edits
 
     def write(self, files: Mapping[str, bytes]) -> list[str]:
-        """Replace what the last run wrote. Returns a message for each file that was set aside."""
+        """Replace what the last run wrote. Returns messages on the files that were changed."""
         files = {name: content for name, content in files.items() if name not in self._edited}
         written = {name: _describe(name, content) for name, content in files.items()}
         written |= {name: self._written[name] for name in self._edited & self._written.keys()}
@@ -73,6 +77,8 @@ class OutputFolder:
         ours = (files.keys() | self._written.keys()) - self._edited
         replaced = sorted(name for name in present if name in ours)
         messages = [self._set_aside(name) for name in replaced if not self._is_as_written(name)]
+        for name in sorted(self._edited.intersection(_SHARED_SPAN_FILES)):
+            messages.append(f"{name} stays as you edited it. The files in steps/ are up to date.")
 
         either = dict(self._written)
         for name, new in written.items():
@@ -145,7 +151,7 @@ def _read_spans(path: Path, name: str) -> dict[str, tuple[io.Span, ...]]:
     if path.suffix == ".vtt":
         spans = [io.Span(cue.text, cue.start, cue.end) for cue in io.read_subtitles(path)]
     else:
-        spans = [span for found in read_spans_by_video(path).values() for span in found]
+        spans = [replace(span, name=without_quote(span.name)) for span in io.read_spans(path)]
     return {_video_of(name): tuple(spans)}
 
 

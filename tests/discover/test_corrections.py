@@ -141,8 +141,9 @@ def test_names_stay_with_their_steps_when_the_numbers_change(job, cli):
 def test_renaming_a_step_reaches_the_files_that_were_edited_before(job):
     discover(job)
     edit("procedure/steps/a.csv", "20.0,30.0", "20.0,28.0")
-    discover(job, names=["Boil"])
-    assert names(discover(job)) == ["Boil", "Step 2", "Step 3", "Step 4", "Step 5"]
+    discover(job, names=["Boil", "020"])
+    edit("procedure/steps/b.csv", "20.0,30.0", "20.0,28.0")
+    assert names(discover(job)) == ["Boil", "020", "Step 3", "Step 4", "Step 5"]
 
 
 def test_a_folder_of_0_1_0_keeps_its_names_and_edits(tmp_path, monkeypatch):

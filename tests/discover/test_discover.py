@@ -139,6 +139,8 @@ def test_each_task_gets_a_folder(cli, features, tmp_path):
         (("--method", "uniform-spaced"), "not a discovery method"),
         (("-p", "nonesuch=1"), "Unknown kmeans parameter"),
         (("--names", "a,b,c,d"), "4 names"),
+        (("--names", "a,background"), "means no step"),
+        (("--steps", "many"), "a number from 1, or auto"),
         (("--extractor", "timm"), "No videos"),
     ],
 )
