@@ -128,3 +128,10 @@ def test_subtitles():
     rolling = case("rolling-srt").tasks[0].videos[0].narration
     assert [(c.start, c.text) for c in rolling] == [(1, "open the lid"), (3, "pour the water")]
     assert [v.narration for v in case("whisper-subtitles").tasks[0].videos] == [(SPOKEN,)] * 2
+
+
+def test_the_manual_lists_every_format():
+    page = (Path(__file__).parents[2] / "docs/formats.md").read_text()
+    for spec in procbench.available(procbench.FormatSpec):
+        (row,) = [line for line in page.splitlines() if line.startswith(f"| `{spec.name}` |")]
+        assert all(f"`{suffix}`" in row for suffix in spec.suffixes)
