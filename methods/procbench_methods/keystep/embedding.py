@@ -12,7 +12,7 @@ from procbench_methods.keystep.matching import shared_directions
 from procbench_methods.keystep.pooling import PooledVideo
 from procbench_methods.keystep.vectors import normalise, smooth, whitening_matrix
 
-_MAX_SAMPLED_PIECES = 8192  # Held at their full width, to estimate the principal components.
+MAX_SAMPLED_PIECES = 8192  # Held at their full width, to estimate the principal components.
 
 
 class Embedding(BaseModel):
@@ -26,37 +26,31 @@ class Embedding(BaseModel):
         self, videos: Sequence[PooledVideo], training_count: int, rng: np.random.Generator
     ) -> list[Floats]:
         """A unit vector for each piece of each video, fitted to the first `training_count`."""
-        return self._fit_embedding(videos, training_count, rng)[0]
+        training_pieces = sum(video.pieces for video in videos[:training_count])
+        stride = math.ceil(training_pieces / MAX_SAMPLED_PIECES)
+        sampled = {index: videos[index].read() for index in range(0, training_count, stride)}
+        basis = principal_components(np.concatenate(list(sampled.values())), self.dimensions, rng)
 
-    def _project(self, features: Floats, basis: Floats) -> Floats:
-        points = features @ basis
+        embedded = []
+        for index, video in enumerate(videos):
+            features = sampled.pop(index) if index in sampled else video.read()
+            embedded.append(self.unit_vectors(features @ basis))
+        if not self.match:
+            return embedded
+
+        training = [smooth(embedded[index], videos[index].steps) for index in range(training_count)]
+        projection = shared_directions(training)
+        return [normalise(points @ projection) for points in embedded]
+
+    def unit_vectors(self, points: Floats) -> Floats:
+        """One video's centred pieces, whitened if that is asked for, and normalised."""
         if self.whiten:
             # A video varies most in ways of its own, such as where its camera turns.
             points = points @ whitening_matrix(points.T @ points, ridge=1)
         return normalise(points)
 
-    def _fit_embedding(
-        self, videos: Sequence[PooledVideo], training_count: int, rng: np.random.Generator
-    ) -> tuple[list[Floats], Floats, Floats]:
-        """The embedded videos, the principal components and the shared directions."""
-        training_pieces = sum(video.pieces for video in videos[:training_count])
-        stride = math.ceil(training_pieces / _MAX_SAMPLED_PIECES)
-        sampled = {index: videos[index].read() for index in range(0, training_count, stride)}
-        basis = _principal_components(np.concatenate(list(sampled.values())), self.dimensions, rng)
 
-        embedded = []
-        for index, video in enumerate(videos):
-            features = sampled.pop(index) if index in sampled else video.read()
-            embedded.append(self._project(features, basis))
-        if not self.match:
-            return embedded, basis, np.eye(basis.shape[1], dtype=np.float32)
-
-        training = [smooth(embedded[index], videos[index].steps) for index in range(training_count)]
-        projection = shared_directions(training)
-        return [normalise(points @ projection) for points in embedded], basis, projection
-
-
-def _principal_components(points: Floats, dimensions: int, rng: np.random.Generator) -> Floats:
+def principal_components(points: Floats, dimensions: int, rng: np.random.Generator) -> Floats:
     """Width x at most `dimensions`: the leading components of centred points.
 
     The projection that other methods share won't do: it is fitted to segments as they are, and

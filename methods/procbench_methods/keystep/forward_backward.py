@@ -1,163 +1,211 @@
-"""Forward-backward for videos as chains of steps, each of which a pause may follow.
+"""Forward-backward for a cycle as a chain of steps, each of which a pause may follow.
 
-A pause remembers the step before it, so background doesn't break the order. With K steps, index K
-means background among the emissions, and the video's start or end among the transitions.
-The kernels hold only plain loops, since array operations take many seconds to compile.
+A step is a few parts in a fixed order, so its length peaks at its mean and not at one piece. A
+pause remembers the step before it, so background doesn't break the order. With K steps, index K
+means the cycle's start or end. The kernels hold only plain loops, since array operations take many
+seconds to compile.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from procbench import Floats, Ints
+from procbench import Floats
 from procbench_methods.shared.kernels import kernel
 
 
-class _Durations(NamedTuple):
-    """In one video, the probabilities of what the next piece is."""
+class Chain(NamedTuple):
+    """What comes after a piece. Each array has a first axis of cycles, or of 1 for all alike."""
 
-    stay_in_step: float
-    step_to_pause: float
-    stay_in_pause: float
-
-
-class _Forward(NamedTuple):
-    """One video's forward messages. Each piece's are scaled to sum to 1."""
-
-    in_step: Floats
-    """Pieces x states: the probability of being in each step, given the pieces so far."""
-    in_pause: Floats
-    """The same for the pause after each step."""
-    leaving: Floats
-    """The probability of leaving each step, or its pause, just before each piece."""
-    scales: Floats
-    """For each piece, the factor that its messages were scaled by."""
+    transitions: Floats
+    """(K + 1) x (K + 1): the probability that one step follows another."""
+    stay_in_part: Floats
+    """K: the probability that a part of the step goes on."""
+    pause: Floats
+    """K + 1: the probability that a pause follows the step, or the start."""
+    stay_in_pause: Floats
+    """K + 1: the probability that this pause goes on."""
 
 
-def decode(
-    emissions: Floats,
-    pieces: Ints,
-    transitions: Floats,
-    stay_in_step: Floats,
-    pause: float,
-    stay_in_pause: Floats,
-) -> tuple[Floats, Floats, float]:
-    """Each piece's posterior, each video's expected transitions, and the summed log likelihood.
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """What is inferred of some cycles. Each array has a first axis of cycles."""
 
-    Videos are stacked and padded to one length, and `pieces` holds their true lengths. A step
-    continues with probability `stay_in_step`. When it ends, and at the start, a pause comes with
-    probability `pause`, and continues with `stay_in_pause`. Then `transitions` gives the next step.
+    parts: Floats
+    """Pieces x parts x K: the probability of each part of each step."""
+    background: Floats
+    """For each piece, the probability of a pause."""
+    transitions: Floats
+    """(K + 1) x (K + 1): how often one step follows another."""
+    pauses: Floats
+    """K + 1: how many pauses follow each step, or the start."""
+    paused_pieces: Floats
+    """K + 1: how many pieces those pauses hold."""
+    log_likelihood: Floats
+
+    @property
+    def probabilities(self) -> Floats:
+        """Cycles x pieces x (K + 1): the probability of each step, and last of background."""
+        return np.dstack([self.parts.sum(axis=2), self.background])
+
+
+def decode(of_parts: Floats, of_background: Floats, chain: Chain) -> Posterior:
+    """The posterior, from likelihoods of cycles x pieces x parts x K and of cycles x pieces.
+
+    There must be at least as many pieces as parts.
     """
-    step_to_pause = (1 - stay_in_step) * pause
-    durations = [
-        _Durations(stay_in_step[video], step_to_pause[video], stay_in_pause[video])
-        for video in range(len(pieces))
-    ]
-    in_step = np.zeros(emissions.shape)
-    in_pause = np.zeros(emissions.shape)
-    leaving = np.zeros(emissions.shape)
-    scales = np.ones(emissions.shape[:2])
-    leaving[:, 0, -1] = 1 - pause
-    in_pause[:, 0, -1] = pause
-    messages = [
-        _Forward(in_step[video], in_pause[video], leaving[video], scales[video])
-        for video in range(len(pieces))
-    ]
-    for video, end in enumerate(pieces):
-        _forward(emissions[video, :end], transitions[video], durations[video], messages[video])
+    cycles, pieces, parts, steps = of_parts.shape
+    of_parts = np.ascontiguousarray(of_parts, np.float32)
+    of_background = np.ascontiguousarray(of_background, np.float32)
+    transitions, stay_in_part, pause, stay_in_pause = (
+        np.broadcast_to(array, (cycles, *array.shape[1:])).astype(float, order="C")
+        for array in chain
+    )
+    found = Posterior(
+        parts=np.zeros(of_parts.shape, np.float32),
+        background=np.zeros(of_background.shape, np.float32),
+        transitions=np.zeros(transitions.shape),
+        pauses=np.zeros(pause.shape),
+        paused_pieces=np.zeros(pause.shape),
+        log_likelihood=np.zeros(cycles),
+    )
+    for cycle in range(cycles):
+        likelihoods = (of_parts[cycle], of_background[cycle])
+        durations = (stay_in_part[cycle], pause[cycle], stay_in_pause[cycle])
+        in_part = np.zeros((pieces, parts, steps))
+        in_pause = np.zeros((pieces, steps + 1))
+        leaving = np.zeros((pieces, steps + 1))
+        scales = np.ones(pieces)
+        messages = (in_part, in_pause, scales)
+        _forward(likelihoods, transitions[cycle], durations, messages, leaving)
 
-    last_pieces = (np.arange(len(pieces)), pieces - 1)
-    to_end = transitions[:, :, -1]
-    endings = (in_step[last_pieces] + in_pause[last_pieces]) * to_end
-    totals = endings.sum(axis=1, keepdims=True)
+        to_end = transitions[cycle, :, -1]
+        endings = in_pause[-1] * to_end
+        endings[:-1] += in_part[-1, -1] * to_end[:-1]
+        total = endings.sum()
+        entering = np.zeros((pieces, steps + 1))
+        filled = (found.parts[cycle], found.pauses[cycle], entering)
+        _backward(likelihoods, transitions[cycle].T.copy(), durations, messages, total, filled)
 
-    entering = np.zeros(emissions.shape)
-    posteriors = np.zeros_like(emissions)
-    for video, end in enumerate(pieces):
-        _backward(
-            emissions[video, :end],
-            transitions[video].T.copy(),
-            durations[video],
-            messages[video],
-            to_end[video] / totals[video],
-            entering[video],
-            posteriors[video],
-        )
-
-    counts = (leaving.mT @ entering) * transitions
-    counts[:, :, -1] = endings / totals
-    log_likelihood = float(np.log(totals).sum() - np.log(scales).sum())
-    return posteriors, counts, log_likelihood
+        found.background[cycle] = in_pause.sum(axis=1)
+        found.paused_pieces[cycle] = in_pause.sum(axis=0)
+        found.transitions[cycle] = (leaving.T @ entering) * transitions[cycle]
+        found.transitions[cycle, :, -1] = endings / total
+        found.log_likelihood[cycle] = np.log(total) - np.log(scales).sum()
+    return found
 
 
 @kernel
 def _forward(
-    emissions: Floats, transitions: Floats, durations: _Durations, messages: _Forward
+    likelihoods: tuple[Floats, Floats],
+    transitions: Floats,
+    durations: tuple[Floats, Floats, Floats],
+    messages: tuple[Floats, Floats, Floats],
+    leaving: Floats,
 ) -> None:
-    """Fills `messages`, whose first row holds the initial probabilities."""
-    pieces, states = emissions.shape
-    stay_in_step, step_to_pause, stay_in_pause = durations
-    leave_step = 1 - stay_in_step - step_to_pause
-    leave_pause = 1 - stay_in_pause
-    in_step, in_pause, leaving, scales = messages
+    """Fills `messages` and `leaving`, which start at zero.
+
+    The messages are the probability of each part and of each pause given the pieces so far, and the
+    factor that made them sum to 1. `leaving[t, i]` is that of leaving step i, or its pause, just
+    before piece t.
+    """
+    of_parts, of_background = likelihoods
+    stay, pause, stay_in_pause = durations
+    in_part, in_pause, scales = messages
+    pieces, parts, steps = of_parts.shape
+    leaving[0, steps] = 1 - pause[steps]
+    in_pause[0, steps] = pause[steps]
     for t in range(pieces):
         if t > 0:
-            for i in range(states):
-                was_in_step = in_step[t - 1, i]
-                was_in_pause = in_pause[t - 1, i]
-                leaving[t, i] = was_in_step * leave_step + was_in_pause * leave_pause
-                in_pause[t, i] = was_in_step * step_to_pause + was_in_pause * stay_in_pause
-                in_step[t, i] = was_in_step * stay_in_step
-        for i in range(states):
+            for i in range(steps + 1):
+                leaving[t, i] = in_pause[t - 1, i] * (1 - stay_in_pause[i])
+                in_pause[t, i] = in_pause[t - 1, i] * stay_in_pause[i]
+            for i in range(steps):
+                ended = in_part[t - 1, parts - 1, i] * (1 - stay[i])
+                leaving[t, i] += ended * (1 - pause[i])
+                in_pause[t, i] += ended * pause[i]
+                in_part[t, 0, i] = in_part[t - 1, 0, i] * stay[i]
+            for part in range(1, parts):
+                for i in range(steps):
+                    advanced = in_part[t - 1, part - 1, i] * (1 - stay[i])
+                    in_part[t, part, i] = in_part[t - 1, part, i] * stay[i] + advanced
+        for i in range(steps + 1):
             left = leaving[t, i]
-            for j in range(states - 1):
-                in_step[t, j] += left * transitions[i, j]
+            for j in range(steps):
+                in_part[t, 0, j] += left * transitions[i, j]
+
         total = 0.0
-        for i in range(states):
-            in_step[t, i] *= emissions[t, i]
-            in_pause[t, i] *= emissions[t, -1]
-            total += in_step[t, i] + in_pause[t, i]
-        scales[t] = 1 / total
-        for i in range(states):
-            in_step[t, i] *= scales[t]
-            in_pause[t, i] *= scales[t]
+        for part in range(parts):
+            for i in range(steps):
+                in_part[t, part, i] *= of_parts[t, part, i]
+                total += in_part[t, part, i]
+        for i in range(steps + 1):
+            in_pause[t, i] *= of_background[t]
+            total += in_pause[t, i]
+        scale = 1 / total
+        scales[t] = scale
+        for part in range(parts):
+            for i in range(steps):
+                in_part[t, part, i] *= scale
+        for i in range(steps + 1):
+            in_pause[t, i] *= scale
 
 
 @kernel
 def _backward(
-    emissions: Floats,
+    likelihoods: tuple[Floats, Floats],
     transposed_transitions: Floats,
-    durations: _Durations,
-    messages: _Forward,
-    final: Floats,
-    entering: Floats,
-    posterior: Floats,
+    durations: tuple[Floats, Floats, Floats],
+    messages: tuple[Floats, Floats, Floats],
+    total: float,
+    filled: tuple[Floats, Floats, Floats],
 ) -> None:
-    """Fills `entering` and `posterior`, starting from `final`, the last piece's backward message.
+    """Fills the parts' posterior, the count of pauses and `entering`, which start at zero.
 
-    `entering[t, j]` is the scaled likelihood of the pieces from t on, if step j begins at t.
+    `entering[t, j]` is the scaled likelihood of the pieces from t on, if step j begins at t. The
+    pauses' forward messages are replaced by their posterior.
     """
-    pieces, states = emissions.shape
-    stay_in_step, step_to_pause, stay_in_pause = durations
-    leave_step = 1 - stay_in_step - step_to_pause
-    leave_pause = 1 - stay_in_pause
-    in_step, in_pause, _, scales = messages
-    # The likelihood of the remaining pieces: from each step, from its pause, and on leaving either.
-    from_step = final.copy()
-    from_pause = final.copy()
-    on_leaving = final.copy()
+    of_parts, of_background = likelihoods
+    stay, pause, stay_in_pause = durations
+    in_part, in_pause, scales = messages
+    posterior, pauses, entering = filled
+    pieces, parts, steps = of_parts.shape
+    # The likelihood of the remaining pieces: from each part, from each pause, and on leaving.
+    from_part = np.zeros((parts, steps))
+    from_pause = np.zeros(steps + 1)
+    on_leaving = np.zeros(steps + 1)
+    for i in range(steps + 1):
+        from_pause[i] = transposed_transitions[steps, i] / total
+    for i in range(steps):
+        from_part[parts - 1, i] = from_pause[i]
+
     for t in range(pieces - 1, -1, -1):
-        for i in range(states):
+        for part in range(parts):
+            for i in range(steps):
+                # The floor keeps out denormal numbers, which make matrix products crawl.
+                posterior[t, part, i] = max(in_part[t, part, i] * from_part[part, i], 1e-15)
+                from_part[part, i] *= of_parts[t, part, i] * scales[t]
+        for i in range(steps + 1):
+            in_pause[t, i] *= from_pause[i]
+            from_pause[i] *= of_background[t] * scales[t]
+            pauses[i] += in_pause[t, i]
+            if t > 0:  # A pause that goes on is no new one.
+                pauses[i] -= in_pause[t - 1, i] * stay_in_pause[i] * from_pause[i]
             on_leaving[i] = 0
-        for j in range(states - 1):
-            posterior[t, j] = in_step[t, j] * from_step[j]
-            entered = from_step[j] * emissions[t, j] * scales[t]
+        for j in range(steps):
+            entered = from_part[0, j]
             entering[t, j] = entered
-            for i in range(states):
+            for i in range(steps + 1):
                 on_leaving[i] += entered * transposed_transitions[j, i]
-        for i in range(states):
-            posterior[t, -1] += in_pause[t, i] * from_pause[i]
-            paused = from_pause[i] * emissions[t, -1] * scales[t]
-            step_ended = leave_step * on_leaving[i] + step_to_pause * paused
-            from_step[i] = stay_in_step * entering[t, i] + step_ended
-            from_pause[i] = stay_in_pause * paused + leave_pause * on_leaving[i]
+
+        for part in range(parts - 1):
+            for i in range(steps):
+                advanced = (1 - stay[i]) * from_part[part + 1, i]
+                from_part[part, i] = stay[i] * from_part[part, i] + advanced
+        for i in range(steps):
+            ended = pause[i] * from_pause[i] + (1 - pause[i]) * on_leaving[i]
+            from_part[parts - 1, i] = stay[i] * from_part[parts - 1, i] + (1 - stay[i]) * ended
+        for i in range(steps + 1):
+            left = (1 - stay_in_pause[i]) * on_leaving[i]
+            from_pause[i] = stay_in_pause[i] * from_pause[i] + left

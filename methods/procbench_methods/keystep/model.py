@@ -1,148 +1,193 @@
-"""Expectation-maximisation in which each video is decoded with a model of the others."""
+"""The model of a cycle: how each step looks, how long it lasts, and after which it comes.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+Every cycle is resampled to `PIECES_PER_STEP` pieces for each step, so time is measured in steps and
+no constant depends on the frame rate.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from procbench import Floats, Ints
-from procbench_methods.keystep.forward_backward import decode
+from procbench import Floats
+from procbench_methods.keystep.forward_backward import Chain, Posterior, decode
+from procbench_methods.keystep.settings import Settings
 from procbench_methods.keystep.vectors import normalise, whitening_matrix
 
-_EMISSION_WEIGHT = 50.0  # The log likelihood of a cosine of 1, held for a step of mean length.
-_BACKGROUND_LEVEL = 0.55  # Of the mean cosine between pieces and their steps.
-_PAUSE_PROBABILITY = 0.3
-_PAUSE_LENGTH = 0.5  # In steps.
-_PRIOR_VIDEOS = 3.0  # The weight of a uniform prior on the transitions, in videos.
-_PENALTY_ROUNDS = 2
+PIECES_PER_STEP = 12
+
+_EMISSION_WEIGHT = 30.0  # The log likelihood of a cosine of 1, held for a step of mean length.
+_OWN_PART = 0.7  # A part's centroid is this much its own mean, and for the rest its step's.
+_RIDGE = 0.6
+_BACKGROUND_LEVEL = 0.5  # Of the mean cosine between neighbouring pieces,
+_MAX_BACKGROUND_LEVEL = 0.56  # but at most this much of that between pieces and their parts.
 _MAX_PENALTY = 5.0  # In log likelihood: what a repeat or an omission costs at most.
-_RIDGE = 0.3
 
-
-@dataclass(frozen=True, eq=False)
-class Posterior:
-    """What an E-step infers of every video. With K steps, index K is background, start or end."""
-
-    probabilities: Floats
-    """Videos x pieces x (K + 1), and zero past a video's end."""
-    transition_counts: Floats
-    """Videos x (K + 1) x (K + 1): how often one step follows another."""
-    entry_penalties: Floats
-    """Videos x (K + 1): the log likelihood that it costs to begin a step."""
-    log_likelihood: float = -np.inf
-
-    @classmethod
-    def from_labels(cls, labels: Sequence[Ints], steps: int) -> Self:
-        """The posterior that is certain of one step for each piece of each video."""
-        identity = np.eye(steps + 1, dtype=np.float32)
-        padded = stack(labels, padding=steps)
-        with_start_and_end = np.pad(padded, ((0, 0), (1, 1)), constant_values=steps)
-        one_hot = identity[with_start_and_end]
-        counts = one_hot[:, :-1].mT @ one_hot[:, 1:]
-        counts[:, identity == 1] = 0  # Staying in a step is no transition.
-        one_hot[:, :, steps] = 0
-        return cls(
-            probabilities=one_hot[:, 1:-1],
-            transition_counts=counts.astype(np.float64),
-            entry_penalties=np.zeros(counts.shape[:2]),
-        )
+# The priors, and their weights in cycles or, for one step, in visits.
+_PAUSE_PROBABILITY = 0.3
+_PAUSE_PIECES = PIECES_PER_STEP / 2
+_RESUMING = 0.1  # How likely a step is to follow itself, against any other.
+_TRANSITION_CYCLES = 5.0
+_PAUSE_CYCLES = 3.0
+_PAUSE_VISITS = 10.0
+_LENGTH_VISITS = 3.0
 
 
 @dataclass(frozen=True, eq=False)
 class StepModel:
-    """The videos, and which parts of the model are in use. `Keystep` describes the switches."""
+    """The chain and `centroids` have a first axis of cycles, or of 1 for all alike."""
 
-    videos: Floats
-    """Videos x pieces x width: unit vectors, and zero past a video's end."""
-    pieces: Ints
-    """The number of pieces in each video."""
-    discriminate: bool
-    held_out: bool
-    order: bool
-    once: bool
-    background: bool
+    chain: Chain
+    discriminant: Floats
+    """Width x width: applied to a piece before it meets the centroids."""
+    centroids: Floats
+    """Parts x K x width: unit vectors."""
+    background_level: float
+    """The cosine below which a pause explains a piece better than a step does."""
 
-    def iterate(self, posterior: Posterior) -> Posterior:
-        """One round of EM: fit centroids and transitions to `posterior`, then decode the videos."""
-        scores = self._scores(posterior.probabilities)
-        return self.infer(scores, self._transitions(posterior.transition_counts), posterior)
+    @classmethod
+    def estimate(
+        cls,
+        cycles: Floats,
+        posterior: Posterior,
+        weights: Floats,
+        settings: Settings,
+        *,
+        held_out: bool,
+    ) -> Self:
+        """The M-step, on cycles x pieces x width unit vectors with a weight for each piece.
 
-    def infer(self, scores: Floats, transitions: Floats, posterior: Posterior) -> Posterior:
-        """The E-step."""
-        steps = posterior.probabilities.shape[2] - 1
-        pieces_per_step = np.maximum(self.pieces / steps, 2)
-        weights = (_EMISSION_WEIGHT / pieces_per_step).astype(np.float32)
-        emissions = np.exp(weights[:, None, None] * scores)
-        stay_in_step = 1 - 1 / pieces_per_step
-        stay_in_pause = 1 - 1 / (_PAUSE_LENGTH * pieces_per_step)
-        pause = _PAUSE_PROBABILITY if self.background else 0.0
-
-        penalties = posterior.entry_penalties
-        rounds = _PENALTY_ROUNDS if self.once else 1
-        for _ in range(rounds):
-            penalised = transitions * np.exp(-penalties[:, None])
-            probabilities, counts, log_likelihood = decode(
-                emissions, self.pieces, penalised, stay_in_step, pause, stay_in_pause
-            )
-            entries = counts.sum(axis=1)
-            # The penalties constrain the decoding, but are no part of the model's likelihood.
-            log_likelihood += float(np.sum(penalties * entries))
-            if self.once:
-                # The penalty rises for a step that begins twice, and falls for a missing one.
-                penalties = penalties + np.log(entries + 1e-3)
-                penalties = penalties.clip(-_MAX_PENALTY, _MAX_PENALTY)
-        return Posterior(probabilities, counts, penalties, log_likelihood)
-
-    def _training_sums(self, per_video: Floats) -> Floats:
-        """For each video, the sum over the videos that its model is fitted to.
-
-        With its own left out, a cluster that only one or two videos support loses its pieces.
+        With `held_out`, each cycle gets a model of the others. A cluster that only one or two
+        cycles support then loses its pieces.
         """
-        total: Floats = per_video.sum(axis=0)
-        if self.held_out and len(per_video) > 1:
-            return total - per_video
-        return np.repeat(total[None], len(per_video), axis=0)
+        parts = posterior.parts * weights[:, :, None, None]
+        discriminant = np.eye(cycles.shape[2], dtype=np.float32)
+        if settings.discriminate:
+            discriminant = _discriminant(cycles, parts.sum(axis=2))
+        points = normalise(cycles @ discriminant)
 
-    def _transitions(self, counts: Floats) -> Floats:
-        """For each video, the probability that one step follows another."""
-        states = counts.shape[1]
-        transitions: Floats = np.full(counts.shape, _PRIOR_VIDEOS / states)
-        if self.order:
-            transitions += self._training_sums(counts)
-        transitions /= transitions.sum(axis=2, keepdims=True)
-        return transitions
+        sums = parts.reshape(*weights.shape, -1).mT @ points
+        sums = sums.reshape(len(cycles), *parts.shape[2:], -1)
+        centroids = _centroids(_training_sums(sums, held_out))
+        usual_cosine = np.sum(centroids * sums) / max(parts.sum(), 1e-6)
+        neighbour_cosine = np.vecdot(points[:, 1:], points[:, :-1]).mean()
+        level = min(_BACKGROUND_LEVEL * neighbour_cosine, _MAX_BACKGROUND_LEVEL * usual_cosine)
 
-    def _scores(self, probabilities: Floats) -> Floats:
-        """Each piece's cosine to each step's centroid, and a constant score for background."""
-        of_steps = probabilities[:, :, :-1]
-        videos = _discriminate(self.videos, of_steps) if self.discriminate else self.videos
-        sums = probabilities.mT @ videos
-        centroids = normalise(self._training_sums(sums))
-        scores: Floats = videos @ centroids.mT
-        mean_cosine = np.sum(centroids[:, :-1] * sums[:, :-1]) / max(of_steps.sum(), 1)
-        scores[:, :, -1] = _BACKGROUND_LEVEL * mean_cosine
-        return scores
+        chain = _estimate_chain(posterior, weights.mean(axis=1), settings, held_out)
+        return cls(chain, discriminant, centroids, float(level))
+
+    @property
+    def steps(self) -> int:
+        return int(self.centroids.shape[2])
+
+    def cosines(self, cycles: Floats) -> Floats:
+        """Cycles x pieces x parts x K: each piece's cosine to each centroid."""
+        points = normalise(cycles @ self.discriminant)
+        centroids = self.centroids.reshape(len(self.centroids), -1, points.shape[2])
+        cosines: Floats = points @ centroids.mT
+        return cosines.reshape(*points.shape[:2], -1, self.steps)
+
+    def likelihoods(self, cosines: Floats) -> Floats:
+        """Those of the parts, against 1 for background."""
+        likelihoods: Floats = np.exp(self.weight * (cosines - self.background_level))
+        return likelihoods
+
+    @property
+    def weight(self) -> float:
+        return _EMISSION_WEIGHT / PIECES_PER_STEP
 
 
-def stack(videos: Sequence[NDArray[Any]], padding: int) -> NDArray[Any]:
-    """One array for all videos, as long as the longest."""
-    longest = max(len(video) for video in videos)
-    shape = (len(videos), longest, *videos[0].shape[1:])
-    stacked = np.full(shape, padding, videos[0].dtype)
-    for row, video in zip(stacked, videos, strict=True):
-        row[: len(video)] = video
-    return stacked
+def flat_chain(steps: int, settings: Settings) -> Chain:
+    """The priors alone."""
+    transitions = np.ones((1, steps + 1, steps + 1))
+    transitions[:, range(steps), range(steps)] = _RESUMING
+    return Chain(
+        transitions=transitions / transitions.sum(axis=2, keepdims=True),
+        stay_in_part=np.full((1, steps), 1 - settings.parts / PIECES_PER_STEP),
+        pause=np.full((1, steps + 1), _PAUSE_PROBABILITY if settings.background else 0.0),
+        stay_in_pause=np.full((1, steps + 1), 1 - 1 / _PAUSE_PIECES),
+    )
 
 
-def _discriminate(videos: Floats, probabilities: Floats) -> Floats:
-    """Damp the directions that vary within steps, as linear discriminant analysis does."""
-    points = videos.reshape(-1, videos.shape[2])
-    memberships = probabilities.reshape(-1, probabilities.shape[2])
+def penalise(chain: Chain, penalties: Floats) -> Chain:
+    """The chain in which it costs cycles x K `penalties` to begin a step. To resume one is free."""
+    steps = penalties.shape[1]
+    factors = np.ones((len(penalties), steps + 1, steps + 1))
+    factors[:, :, :steps] = np.exp(-penalties[:, None])
+    factors[:, range(steps), range(steps)] = 1
+    return chain._replace(transitions=chain.transitions * factors)
+
+
+def decode_about_once(
+    of_parts: Floats, of_background: Floats, chain: Chain, penalties: Floats, rounds: int
+) -> tuple[Posterior, Floats]:
+    """Decode with penalties that move until each step begins about once, and return them too."""
+    for _ in range(rounds):
+        posterior = decode(of_parts, of_background, penalise(chain, penalties))
+        resumed = np.diagonal(posterior.transitions, axis1=1, axis2=2)
+        visits = (posterior.transitions.sum(axis=1) - resumed)[:, :-1]
+        # The penalties constrain the decoding, but are no part of the model's likelihood.
+        log_likelihood = posterior.log_likelihood + np.sum(penalties * visits, axis=1)
+        # The penalty rises for a step that begins twice, and falls for a missing one.
+        penalties = (penalties + np.log(visits + 1e-3)).clip(-_MAX_PENALTY, _MAX_PENALTY)
+    return replace(posterior, log_likelihood=log_likelihood), penalties
+
+
+def _training_sums(per_cycle: Floats, held_out: bool) -> Floats:
+    """The sum over all cycles or, for each, over the others."""
+    total: Floats = per_cycle.sum(axis=0, keepdims=True)
+    if held_out and len(per_cycle) > 1:
+        return total - per_cycle
+    return total
+
+
+def _centroids(sums: Floats) -> Floats:
+    return normalise(_OWN_PART * sums + (1 - _OWN_PART) * sums.mean(axis=1, keepdims=True))
+
+
+def _discriminant(cycles: Floats, occupancy: Floats) -> Floats:
+    """Damps the directions that vary within steps, as linear discriminant analysis does."""
+    points = cycles.reshape(-1, cycles.shape[2])
+    memberships = occupancy.reshape(-1, occupancy.shape[2])
     sums = memberships.T @ points
     means = sums.T / (memberships.sum(axis=0) + 1e-6)
-    between_scatter = means @ sums
     total_scatter = (points.T * memberships.sum(axis=1)) @ points
-    whitening = whitening_matrix(total_scatter - between_scatter, _RIDGE)
-    return normalise(points @ whitening).reshape(videos.shape)
+    return whitening_matrix(total_scatter - means @ sums, _RIDGE)
+
+
+def _estimate_chain(
+    posterior: Posterior, weights: Floats, settings: Settings, held_out: bool
+) -> Chain:
+    """Each probability is a ratio of expected counts, drawn towards its prior."""
+    steps = posterior.parts.shape[3]
+    chain = flat_chain(steps, settings)
+    counts = _training_sums(posterior.transitions * weights[:, None, None], held_out)
+    visits = counts.sum(axis=2)  # The last counts the starts.
+    if settings.order:
+        counts[:, range(steps), range(steps)] *= _RESUMING
+        counts += _TRANSITION_CYCLES * chain.transitions
+        chain = chain._replace(transitions=counts / counts.sum(axis=2, keepdims=True))
+    if not settings.timing:
+        return chain
+
+    pieces = _training_sums(posterior.parts.sum(axis=(1, 2)) * weights[:, None], held_out)
+    lengths = (pieces + _LENGTH_VISITS * PIECES_PER_STEP) / (visits[:, :-1] + _LENGTH_VISITS)
+    chain = chain._replace(stay_in_part=(1 - settings.parts / lengths).clip(min=0.05))
+    if not settings.background:
+        return chain
+
+    pauses = _training_sums(posterior.pauses * weights[:, None], held_out)
+    paused = _training_sums(posterior.paused_pieces * weights[:, None], held_out)
+    return chain._replace(
+        pause=_shrunk_ratios(pauses, visits, _PAUSE_PROBABILITY),
+        stay_in_pause=1 - 1 / _shrunk_ratios(paused, pauses, _PAUSE_PIECES).clip(min=1.05),
+    )
+
+
+def _shrunk_ratios(amounts: Floats, occasions: Floats, prior: float) -> Floats:
+    """Each step's amount an occasion, drawn towards that of all steps, and that towards `prior`."""
+    prior_occasions = _PAUSE_CYCLES * amounts.shape[1]
+    all_amounts = amounts.sum(axis=1, keepdims=True) + prior_occasions * prior
+    overall = all_amounts / (occasions.sum(axis=1, keepdims=True) + prior_occasions)
+    ratios: Floats = (amounts + _PAUSE_VISITS * overall) / (occasions + _PAUSE_VISITS)
+    return ratios
