@@ -118,7 +118,7 @@ def test_intervals_from_a_handful_of_people_carry_a_caution():
 @pytest.mark.parametrize("person", [None, "the cook"])
 def test_videos_stand_in_for_unknown_people_or_a_single_one(person):
     records = regrouped(run(), lambda task, index: person)
-    assert "Intervals resample 16 videos." in build_board(records)["README.md"]
+    assert "Intervals resample 16 videos." in build_board(records)["pages/kitchen.md"]
 
 
 def test_one_seed_is_warned_of_unless_it_is_a_fixed_baseline():

@@ -143,8 +143,9 @@ def test_the_report_replaces_only_a_report(cli, results, tmp_path):
 
 
 def test_it_says_when_another_metric_changes_the_leader(cli, tmp_path):
-    records = run("a", scores={"jaccard": 0.4, "step_f1": 0.4, "mof": 0.1})
-    records += run("b", scores={"jaccard": 0.2, "step_f1": 0.3, "mof": 0.3})
+    scorer = procbench.TRACKS["discovery"].scorer()  # Else strict_jaccard would be derived.
+    records = run("a", scores={"jaccard": 0.4, "step_f1": 0.4, "mof": 0.1}, scorer=scorer)
+    records += run("b", scores={"jaccard": 0.2, "step_f1": 0.3, "mof": 0.3}, scorer=scorer)
     cli("report", store(tmp_path / "results", records + run("c", error="Boom")))
     text = (tmp_path / "results" / "report.html").read_text(encoding="utf-8")
     assert "a loses the lead under mof<" in text

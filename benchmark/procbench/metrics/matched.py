@@ -223,6 +223,7 @@ def _denominator(name: str, counts: Ints, weights: Floats) -> Floats:
     """For each resample, what a metric divides the gain of its matching by."""
     cluster_rows = counts[:, :-1].sum(axis=2)
     step_rows = counts[:, :, :-1].sum(axis=1)
+    total: Floats | Ints
     if name == "step_f1":
         total = weights @ (_present(cluster_rows) + _present(step_rows)) / 2
     elif name == "step_precision":
@@ -285,7 +286,8 @@ def _gains(name: str, counts: Ints, weights: Floats) -> Floats:
     step_rows = counts[:, :, :-1].sum(axis=1, keepdims=True)
     union = _pooled(weights, cluster_rows + step_rows - shared)
     # In place, as there may be hundreds of resamples. An empty union has an empty intersection.
-    return np.divide(intersection, union, out=intersection, where=union > 0)
+    intersection /= np.maximum(union, np.finfo(float).tiny, out=union)
+    return intersection
 
 
 def _pooled(weights: Floats, tables: Floats | Ints) -> Floats:
@@ -303,8 +305,8 @@ def _best_sums(gains: Floats) -> Floats:
     if gains.shape[1] > gains.shape[2]:
         gains = gains.transpose(0, 2, 1)
     partners = np.array([linear_sum_assignment(cost)[1] for cost in -gains], dtype=int)
-    resamples, lines = np.indices(gains.shape[:2], sparse=True)
-    return np.asarray(gains[resamples, lines, partners.reshape(gains.shape[:2])].sum(axis=1))
+    matched = np.take_along_axis(gains, partners.reshape(*gains.shape[:2], 1), axis=2)
+    return np.asarray(matched.sum(axis=(1, 2)))
 
 
 def _best_pairs(gain: Floats) -> tuple[Ints, Ints]:

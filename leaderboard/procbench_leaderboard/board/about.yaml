@@ -46,4 +46,3 @@ own_methods: [keystep, keystep-completion]
 # The releases in which a method's name meant another algorithm than it does now.
 other_algorithm_in:
   keystep: [0.1.0]
-  keystep-completion: [0.1.0]

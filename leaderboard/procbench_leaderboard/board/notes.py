@@ -1,11 +1,11 @@
 """The notes beneath a main table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from procbench_leaderboard.board.descriptions import told_to_all
 from procbench_leaderboard.ranking.code_versions import all_records, differing_libraries
 from procbench_leaderboard.ranking.grouping import group_by
-from procbench_leaderboard.ranking.intervals import FEWEST_GROUPS, RELIABLE_GROUPS
+from procbench_leaderboard.ranking.intervals import FEWEST_GROUPS, RELIABLE_GROUPS, Groups
 from procbench_leaderboard.ranking.rows import MethodRow
 from procbench_leaderboard.ranking.standings import Ranking
 from procbench_leaderboard.ranking.tables import Table
@@ -20,20 +20,21 @@ def table_notes(ranking: Ranking) -> list[str]:
         *_releases(ranking),
         *_library_versions(ranking),
         *_resampled_groups(ranking),
-        *cautions(ranking),
+        *cautions([ranking]),
     ]
 
 
-def cautions(ranking: Ranking) -> list[str]:
-    """The notes that say what is amiss. The front page repeats them."""
-    return [
-        *_unmet_rank_by(ranking),
-        *_code_versions(ranking),
-        *_variants(ranking),
-        *_single_seeds(ranking),
-        *_limited_folds(ranking),
-        *_unranked_rows(ranking),
-    ]
+def cautions(rankings: Sequence[Ranking]) -> list[str]:
+    """The notes that say what is amiss in any of the tables. The front page repeats them."""
+    notes = [*_single_seeds(rankings)]
+    for ranking in rankings:
+        notes += _unmet_rank_by(ranking)
+        notes += _code_versions(ranking)
+        notes += _variants(ranking)
+        notes += _too_few_groups(ranking)
+        notes += _limited_folds(ranking)
+        notes += _unranked_rows(ranking)
+    return list(dict.fromkeys(notes))
 
 
 def _told(ranking: Ranking) -> Iterator[str]:
@@ -107,15 +108,24 @@ def _library_versions(ranking: Ranking) -> Iterator[str]:
 
 def _resampled_groups(ranking: Ranking) -> Iterator[str]:
     groups = ranking.groups
-    if groups is None:
-        return
+    if groups is not None and not any(_too_few_groups(ranking)):
+        yield f"Intervals resample {_describe_groups(groups)}."
+
+
+def _describe_groups(groups: Groups) -> str:
     kinds = []
     if groups.people:
         kinds.append(f"{groups.people:,} people")
     if groups.single_videos:
         kinds.append(counted(groups.single_videos, "video"))
-    described = " and ".join(kinds)
+    return " and ".join(kinds)
 
+
+def _too_few_groups(ranking: Ranking) -> Iterator[str]:
+    groups = ranking.groups
+    if groups is None:
+        return
+    described = _describe_groups(groups)
     if not groups.allow_intervals:
         yield (
             f"Too few groups for intervals or ties ({described}), so the order may be chance."
@@ -123,21 +133,18 @@ def _resampled_groups(ranking: Ranking) -> Iterator[str]:
         )
     elif groups.people + groups.single_videos < RELIABLE_GROUPS:
         yield f"Intervals resample {described}, too few to be sure of 95% coverage."
-    else:
-        yield f"Intervals resample {described}."
 
 
-def _single_seeds(ranking: Ranking) -> Iterator[str]:
-    with_interval = [standing.row for standing in ranking.ranked if standing.margin is not None]
-    names = [
-        row.name
-        for row in with_interval
-        if len(row.seeds) == 1 and _may_depend_on_seed(row, ranking.table)
-    ]
+def _single_seeds(rankings: Sequence[Ranking]) -> Iterator[str]:
+    names = set()
+    for ranking in rankings:
+        for row in ranking.bootstraps:
+            if len(row.seeds) == 1 and _may_depend_on_seed(row, ranking.table):
+                names.add(row.name)
     if names:
         yield (
-            f"One seed only for {first_few(names)}. The luck of seeds is left out, so for a method"
-            " that draws at random, the interval is too narrow and a gap may be chance."
+            f"One seed only for {first_few(sorted(names))}. The luck of seeds is left out, so for a"
+            " method that draws at random, the interval is too narrow and a gap may be chance."
         )
 
 

@@ -18,26 +18,28 @@ from procbench_leaderboard.text import counted, first_few, format_pairs
 def overview_grid(front: Sequence[FrontData], releases: Mapping[str, set[str]]) -> Grid:
     """A line for each set of data, and a column for one setting of each track."""
     rankings = [ranking for data in front for ranking in data.rankings]
-    settings = {}
+    columns = []
     for track in TRACKS.values():
         own = [ranking for ranking in rankings if ranking.table.track is track]
         if own:
-            settings[track] = _featured_setting(track, own)
+            columns.append(_heading(_featured(track, own)))
 
     rows = []
     for data in front:
-        leaders = {(it.table.track, it.table.setting): it for it in data.rankings}
-        cells = [_leader_cell(leaders.get(column), releases) for column in settings.items()]
+        by_heading = {_heading(ranking): ranking for ranking in data.rankings}
+        cells = [_leader_cell(by_heading.get(column), releases) for column in columns]
         rows.append([_data_cell(data), *cells, _kind_cell(data)])
-    headings = [f"{track.name.capitalize()}, {setting}" for track, setting in settings.items()]
-    return Grid("The best method for each kind of data", ["Data", *headings, "What it is"], rows)
+    return Grid("The best method for each kind of data", ["Data", *columns, "What it is"], rows)
 
 
-def _featured_setting(track: Track, rankings: Sequence[Ranking]) -> str:
-    tables = sorted((ranking.table for ranking in rankings), key=setting_order)
-    settings = [table.setting for table in tables]
-    featured = about().track(track.name).featured
-    return featured if featured is not None and featured in settings else settings[0]
+def _heading(ranking: Ranking) -> str:
+    table = ranking.table
+    return f"{table.track.name.capitalize()}, {table.setting} ({ranking.metric})"
+
+
+def _featured(track: Track, rankings: Sequence[Ranking]) -> Ranking:
+    featured = [it for it in rankings if it.table.setting == about().track(track.name).featured]
+    return min(featured or rankings, key=lambda ranking: setting_order(ranking.table))
 
 
 def _data_cell(data: FrontData) -> Cell:
@@ -61,8 +63,8 @@ def _kind_cell(data: FrontData) -> Cell:
     else:
         kind = about().features(dataset.name, dataset.features).kind
     if not kind or dataset.synthetic:
-        return Cell(", ".join(facts))
-    return Cell(kind, detail=f"({', '.join(facts)})")
+        return Cell("; ".join(facts))
+    return Cell(kind, detail=f"({'; '.join(facts)})")
 
 
 def _leader_cell(ranking: Ranking | None, releases: Mapping[str, set[str]]) -> Cell:

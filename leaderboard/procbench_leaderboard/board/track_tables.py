@@ -87,6 +87,7 @@ class TrackTable:
 
 def track_tables(front: Sequence[FrontData], releases: Mapping[str, set[str]]) -> list[TrackTable]:
     """`releases` has, for each method's name, those of procbench that made its rows."""
+    titled = any(data.held_out for data in front)
     tables = []
     for track in TRACKS.values():
         rankings = {
@@ -95,7 +96,7 @@ def track_tables(front: Sequence[FrontData], releases: Mapping[str, set[str]]) -
         }
         present = {data: members for data, members in rankings.items() if members}
         if present:
-            tables.append(_track_table(track, present, releases))
+            tables.append(_track_table(track, present, releases, titled=titled))
     return tables
 
 
@@ -107,9 +108,12 @@ def split_title(data: Sequence[FrontData]) -> str:
 
 
 def _track_table(
-    track: Track, rankings: Mapping[FrontData, Sequence[Ranking]], releases: Mapping[str, set[str]]
+    track: Track,
+    rankings: Mapping[FrontData, Sequence[Ranking]],
+    releases: Mapping[str, set[str]],
+    *,
+    titled: bool,
 ) -> TrackTable:
-    titled = any(data.held_out for data in rankings)
     by_split = group_by(rankings, lambda data: data.held_out)
     groups = [ColumnGroup(split_title(data) if titled else "", data) for data in by_split.values()]
 
@@ -204,7 +208,7 @@ def _total_seconds(rows: Sequence[MethodRow]) -> float | None:
 
 
 def _cautions(rankings: Sequence[Ranking]) -> list[str]:
-    distinct = list(dict.fromkeys(note for ranking in rankings for note in cautions(ranking)))
+    distinct = cautions(rankings)
     if len(distinct) <= _MOST_CAUTIONS:
         return distinct
     more = counted(len(distinct) - _MOST_CAUTIONS, "more such note")

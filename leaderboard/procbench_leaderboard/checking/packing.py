@@ -62,7 +62,7 @@ class Packer:
     def _bare_videos(self, record: Record) -> Sequence[Any]:
         key = tuple((video.name, video.group) for video in record.videos)
         if key not in self._videos:
-            nothing = {"overlaps": (), "scores": {}}
+            nothing: dict[str, Any] = {"overlaps": (), "scores": {}}
             self._videos[key] = tuple(video.model_copy(update=nothing) for video in record.videos)
         return self._videos[key]
 
