@@ -112,7 +112,7 @@ def test_the_board_says_when_there_are_too_few_groups(records):
 
 def test_intervals_from_a_handful_of_people_carry_a_caution():
     assert "resample 5 people, too few to be sure" in build_board(run(people=5))["README.md"]
-    assert "resample 8 people." in build_board(run(people=8))["README.md"]
+    assert "resample 8 people." in build_board(run(people=8))["pages/kitchen.md"]
 
 
 @pytest.mark.parametrize("person", [None, "the cook"])
