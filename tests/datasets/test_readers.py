@@ -33,6 +33,7 @@ def header_only(shape):
         ("a.txt", "# features\n0,5\t-1,25\t3\n1234,5\t0\t2\n"),
         ("a.csv", "Kitchen study;;\nf1;f2;f3\n0,5;-1,25;3\n1234,5;0;2\n"),
         ("a.csv", ",0,1,2\n0,0.5,-1.25,3.0\n1,1234.5,0.0,2.0\n"),
+        ("a.csv", "frame,x,y,z\n-,m,m,m\n1,0.5,-1.25,3\n2,1234.5,0,2\n"),
         ("a.csv", "0,1,2\n0.5,-1.25,3.0\n1234.5,0.0,2.0\n"),
         *(("a.csv", save("0.5, -1.25, 3\n1234.5, 0, 2\n")) for save in SAVED_AS.values()),
     ],

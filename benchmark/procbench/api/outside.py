@@ -68,7 +68,16 @@ def read_outside(
     """The predictions in a folder or in one file, and notes on what was assumed in reading them."""
     if not folder.exists():
         raise InputError(f"There is no folder of predictions {folder}.")
-    files = collect_predictions(folder, tasks, options)
+    try:
+        files = collect_predictions(folder, tasks, options)
+    except InputError as error:
+        stated = [name for name in ("columns", "unit", "tier") if name in options.changed()]
+        if not stated:
+            raise
+        raise InputError(
+            f"{error} It was read with the option {stated[0]}; "
+            f"-o {_PREDICTIONS_ONLY}{stated[0]}=none takes that back for predictions."
+        ) from None
     predicted = []
     assumed: Counter[str] = Counter()
     for task in tasks:

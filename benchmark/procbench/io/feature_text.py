@@ -18,7 +18,7 @@ _MAX_CELL_CHARACTERS = 50
 # Not the errors that a spreadsheet leaves in a cell, such as #DIV/0!.
 _COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")
 _NUMBER = re.compile(r"[-+\u2212]?([\d.]+(e[-+]?\d*)?|nan|inf|infinity)", re.I)
-_ROW_NUMBER = re.compile(r"|index|idx|row|unnamed 0( \d)?")
+_ROW_NUMBER = re.compile(r"index|idx|row|unnamed 0( \d)?")
 _CLOCK = re.compile(r"(time|timestamp|t)( (in )?(s|secs?|seconds|ms|us|ns))?|seconds")
 
 
@@ -65,7 +65,7 @@ def find_layout(text: str, path: Path) -> Layout:
     cells = len(_cells(lines[first][1], delimiter))
     check_size((len(lines) - first, cells), path)
     header = _find_header(above[-_MAX_HEAD_LINES:], lines[first:], delimiter, path)
-    skipped = [column for column, heading in enumerate(header) if _is_position(heading, column)]
+    skipped = _positions(header)
     if len(skipped) == cells:
         raise InputError(f"{path}: it has only columns of row numbers and times.")
     named = [header[column] for column in skipped if header[column]]
@@ -118,21 +118,26 @@ def _is_pandas_header(line: str, below: list[str], delimiter: str | None) -> boo
 def _find_header(
     above: list[str], lines: list[tuple[int, str]], delimiter: str | None, path: Path
 ) -> list[str]:
-    """The line above the numbers that heads a column as a position. Empty if none does."""
+    """Of the lines above the numbers and as wide as they, the one that heads most positions."""
     width = len(_cells(lines[0][1], delimiter))
-    for line in reversed(above):
+    fitting, cut = [], []
+    for line in above:
         header = _headings(line, delimiter)
         if len(header) == width - 1 and _has_row_names(lines, delimiter):
             header = ["", *header]
-        if not any(_is_position(heading, column) for column, heading in enumerate(header)):
-            continue
         if len(header) == width:
-            return header
-        if 2 * len(header) > width and len(header) > 2 and (delimiter or "\t" in line):
-            raise InputError(
-                f"{path}, line {lines[0][0]}: {width} values, but the header has {len(header)}."
-            )
-    return []
+            fitting.append(header)
+        elif (delimiter or "\t" in line) and len(header) > max(width, 2) and _positions(header):
+            cut.append(header)
+    if cut and not fitting:
+        raise InputError(
+            f"{path}, line {lines[0][0]}: {width} values, but the header has {len(cut[0])}."
+        )
+    return max(reversed(fitting), key=lambda header: len(_positions(header)), default=[])
+
+
+def _positions(header: list[str]) -> list[int]:
+    return [column for column, heading in enumerate(header) if _is_position(heading, column)]
 
 
 def _headings(line: str, delimiter: str | None) -> list[str]:
@@ -154,6 +159,8 @@ def _has_row_names(lines: list[tuple[int, str]], delimiter: str | None) -> bool:
 
 def _is_position(heading: str, column: int) -> bool:
     """Whether a column says where its row is. A method would read the time from it."""
+    if not heading:
+        return column == 0
     words = heading_words(heading)
     if _ROW_NUMBER.fullmatch(words):
         return column == 0 or words.startswith("unnamed")

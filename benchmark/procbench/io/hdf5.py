@@ -86,7 +86,7 @@ def _list_arrays(file: Any, name: str | None, path: Path) -> dict[str, Any]:
 
     arrays = {}
     pending = [(file, key) for key in (list(file) if name is None else [name])]
-    seen = set()
+    seen: set[Any] = set()
     while pending:
         _check_count(len(pending) + len(seen), path)
         group, key = pending.pop()

@@ -76,9 +76,13 @@ def _is_placed_by_time(
         return False
     if rows is None:
         return annotation.unit != "frames" or options.frame_rate is not None
-    if abs(len(annotation.labels.ids) - rows) <= max(1, rows / 100):
+    if _is_one_a_row(len(annotation.labels.ids), rows):
         return False
     return annotation.unit != "frames" or options.frame_rate is not None or frame_times is not None
+
+
+def _is_one_a_row(labels: int, rows: int) -> bool:
+    return abs(labels - rows) <= max(1, rows / 100)
 
 
 def _align_labels(
@@ -131,7 +135,8 @@ def _sample(
         chosen = ((np.arange(length) + 0.5) * labels_a_row + _ROUNDING).astype(int)
         return Labels(labels.names, labels.ids.take(chosen, mode="clip"))
 
-    if rows is None or frame_times is None or abs(rows - count) <= 1:
+    # Finding the frame times reads the whole video file.
+    if rows is None or frame_times is None or _is_one_a_row(count, rows):
         return None
     times = frame_times()
     if times is None or not lengths_agree(count, len(times) - 1):

@@ -190,7 +190,7 @@ def _read_marks(table: Table, options: LabelOptions) -> Annotation:
     """Rows without an end: a label for each row of the video, or for each time a step starts."""
     names = _names(table)
     labels = merge_names(names, np.arange(len(names)))
-    notes = () if all(names) else (EMPTY_LABELS,)
+    notes: tuple[str, ...] = () if all(names) else (EMPTY_LABELS,)
     by_row = Annotation(table.path, labels=labels, notes=notes)
     has_runs = any(one == other for one, other in pairwise(names))
     roles = [role for role in ("start", "time", "frame") if role in table.columns]

@@ -19,6 +19,8 @@ from procbench.io.spans import Span, is_time
 from procbench.io.tables import TableRow, check_table_size, choose_delimiter, split_table
 
 _LINES_JUDGED = 200
+_HEAD_TEXT = 20_000
+_LONG_TEXT = 2**22
 _TIME = r"\d[\d:.]{0,20}"
 _RANGE = re.compile(rf'"?({_TIME})(?:[-\u2013]| [-\u2013] )({_TIME})"?(?:[\s,;]+(?:- )?(.*))?')
 _GTEA = re.compile(r"((?:<[^<>]*> ?)+)\((\d{1,12}) ?- ?(\d{1,12})\).*")
@@ -30,8 +32,12 @@ _TWO_NUMBERS = re.compile(r'(^|[,;|\t ])"?-?\d[\d.:e+-]{0,30}"?[,;|\t ]+"?-?\d')
 
 
 def parse_text(text: str, path: Path, options: LabelOptions) -> list[Annotation]:
-    lines, ids = distinct_lines(text, path)
     is_csv = path.suffix.lower() in (".csv", ".tsv")
+    # A table beyond the limits is refused before all of its lines are indexed.
+    is_long = len(text) > _LONG_TEXT
+    if is_long and _is_table(*distinct_lines(text[:_HEAD_TEXT], path), is_csv=is_csv):
+        return parse_table(text, path, options)
+    lines, ids = distinct_lines(text, path)
     if is_csv and not text.strip():
         raise InputError(f"{path}: the file is empty.")
     if _is_table(lines, ids, is_csv=is_csv):
@@ -68,7 +74,7 @@ def _is_table(lines: list[str], ids: Ints, *, is_csv: bool) -> bool:
 
 
 def parse_table(text: str, path: Path, options: LabelOptions) -> list[Annotation]:
-    head = [line.strip() for line in text[:20_000].split("\n") if line.strip()]
+    head = [line.strip() for line in text[:_HEAD_TEXT].split("\n") if line.strip()]
     if any(_GTEA.fullmatch(line[:MAX_NAME_LENGTH].lstrip('"')) for line in head):
         return _parse_gtea(text, path, options)
     ranges = sum(_RANGE.fullmatch(line) is not None for line in head)
@@ -104,7 +110,7 @@ def _matching_lines(
     text: str, pattern: re.Pattern[str], example: str, path: Path
 ) -> list[tuple[int, re.Match[str]]]:
     """Each line's number and match. Above the first there may be titles, which have no digit."""
-    matches = []
+    matches: list[tuple[int, re.Match[str]]] = []
     check_table_size(text, "\n", path)
     for line, raw in enumerate(text.split("\n"), 1):
         content = label_name(raw[: 2 * MAX_NAME_LENGTH])
@@ -133,7 +139,8 @@ def _parse_ranges(text: str, path: Path, options: LabelOptions) -> list[Annotati
 
 def _parse_gtea(text: str, path: Path, options: LabelOptions) -> list[Annotation]:
     """Lines such as `<open><jar> (5-40)`. Those with one tag say when an object is in view."""
-    actions, objects = [], []
+    actions: list[Entry] = []
+    objects: list[Entry] = []
     for _, match in _matching_lines(text, _GTEA, "<open><jar> (5-40)", path):
         tags = re.findall(r"<([^<>]*)>", match[1])
         entry = Entry(None, None, Span(" ".join(tags), float(match[2]), float(match[3])), "frames")
