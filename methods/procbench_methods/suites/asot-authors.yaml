@@ -1,7 +1,7 @@
 # Xu and Gould 2024: asot with its authors' settings on Breakfast and Inria
 format_version: 1
 runs:
-  - method: [uniform, asot]
+  - method: asot
     dataset: breakfast
     options: {background: none}
     normalize: zscore
@@ -15,7 +15,7 @@ runs:
       train_lambda: 0.1
       train_alpha: 0.4
       final_alpha: 0.7
-  - method: [uniform, asot]
+  - method: asot
     dataset: inria
     normalize: none
     metrics: [asot_mof, asot_f1, asot_miou]

@@ -1,7 +1,7 @@
 # Kukleva et al. 2019: cte with its authors' settings on Breakfast and Inria
 format_version: 1
 runs:
-  - method: [uniform, cte]
+  - method: cte
     dataset: breakfast
     options: {background: none}
     normalize: zscore
@@ -13,7 +13,7 @@ runs:
       initial_deviation: 0.01
       rate_epochs: 30
       weight_decay: 3.9e-7  # Their 1e-4 goes with a loss that is summed over 256 rows.
-  - method: [uniform, cte]
+  - method: cte
     dataset: inria
     normalize: none
     metrics: [asot_mof, cte_f1]
