@@ -192,15 +192,14 @@ def _obstacles(ranking: Ranking, metric: str | None) -> Iterator[str]:
 
 def _compare_rows(section: Section, ranking: Ranking) -> Comparison:
     """All but the corrected p-value, which depends on the other comparisons."""
-    table, metric, groups = ranking.table, ranking.metric, ranking.groups
+    table, metric = ranking.table, ranking.metric
     a, b = table.rows
     score_a, score_b = _score(a, metric), _score(b, metric)
     difference = without_noise(score_a - score_b)
 
     low = high = p = None
-    if groups is not None and groups.allow_intervals:
-        resampled_a = intervals.bootstrap(a, metric, groups)
-        resampled_b = intervals.bootstrap(b, metric, groups)
+    if ranking.bootstraps:
+        resampled_a, resampled_b = ranking.bootstraps[a], ranking.bootstraps[b]
         margin = intervals.paired_margin(resampled_a, resampled_b)
         low, high = difference - margin, difference + margin
         p = p_value(difference, resampled_a, resampled_b)

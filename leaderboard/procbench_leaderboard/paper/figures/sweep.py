@@ -18,6 +18,7 @@ from procbench_leaderboard.paper.figures.canvas import PaperFigure
 from procbench_leaderboard.paper.figures.legend import add_legend
 from procbench_leaderboard.paper.figures.subject import first_of
 from procbench_leaderboard.paper.naming import DisplayNames, in_asked_order
+from procbench_leaderboard.ranking.rows import MethodRow
 from procbench_leaderboard.ranking.sections import Section, make_sections
 from procbench_leaderboard.ranking.standings import Ranking, Standing, rank_table, require_rankable
 from procbench_leaderboard.render.palette import COLOURS
@@ -133,7 +134,7 @@ def _of_settings(
             name for name in all_settings[0] if len({each[name] for each in all_settings}) > 1
         )
         ticks = [_setting_tick(settings[field]) for settings in all_settings]
-        points = {}
+        points: dict[MethodRow, tuple[Tick, Standing]] = {}
         for tick, ranking in zip(ticks, group, strict=True):
             same_metric = ranking if ranking.metric == metric else rank_table(ranking.table, metric)
             points |= {standing.row: (tick, standing) for standing in same_metric.ranked}
