@@ -1,5 +1,7 @@
 """`procbench.fit`, and the model that it gives."""
 
+import math
+import pickle
 import subprocess
 import sys
 
@@ -74,6 +76,7 @@ def test_it_agrees_with_discover():
         ("nearest-centroid", {"steps": 3}, "needs a labelled video"),
         ("kmeans", {"steps": 0}, "at least 1"),
         ("kmeans", {"steps": 1, "step_names": ["a", "b"]}, "more than steps=1"),
+        ("kmeans", {"step_names": "abc"}, "a list of texts"),
         ("kmeans", {"labels": [None]}, "labels for 1 videos of 4"),
         ("kmeans", {"labels": {"video9": [0]}}, "video9"),
         ("kmeans", {"labels": {"video0": [0]}}, "The labels of video0 must be"),
@@ -82,6 +85,32 @@ def test_it_agrees_with_discover():
 def test_wrong_arguments_are_refused(method, arguments, cause):
     with pytest.raises(InputError, match=cause):
         procbench.fit(method, planted()[0], **arguments)
+
+
+def test_what_is_no_list_of_videos_is_refused():
+    video = procbench.Video.from_features("a", planted()[0][0])
+    dataset = procbench.Dataset((procbench.Task("job", (video,)),))
+    for given, cause in [(dataset, "one task"), (video, "a list"), ("videos/", "a list")]:
+        with pytest.raises(InputError, match=cause):
+            procbench.fit("kmeans", given, 3)
+
+
+def test_names_without_labels_and_another_rate_get_a_warning(caplog):
+    (*old, new), truth = planted()
+    model = procbench.fit("kmeans", old, labels=truth[:-1], step_names=["a", "b", "c"])
+    model.predict(procbench.Video.from_features("new", new, fps=1.2))
+    assert caplog.messages == []
+    model.predict(procbench.Video.from_features("new", new, fps=30))
+    procbench.fit("kmeans", old, step_names=["a", "b", "c"])
+    rate, names = caplog.messages
+    assert "new has 30 rows a second" in rate and "No video is labelled" in names
+
+
+def test_a_model_can_be_sent_to_another_process():
+    (*old, new), _ = planted()
+    model = procbench.fit("kmeans", old, 3)
+    sent = pickle.loads(pickle.dumps(model))
+    assert np.array_equal(sent.predict(new).labels, model.predict(new).labels)
 
 
 def test_other_features_are_refused():
@@ -127,6 +156,55 @@ def test_a_file_never_chooses_the_code_that_runs(tmp_path):
         Model.load(tmp_path / "model.npz")
     loaded = Model.load(tmp_path / "model.npz", Threshold)
     assert np.array_equal(loaded.predict(new).labels, model.predict(new).labels)
+
+
+def test_a_class_with_a_registered_name_never_loads_as_that_method(tmp_path):
+    class Uniform(Threshold):
+        pass
+
+    procbench.fit(Uniform, planted()[0], 2).save(tmp_path / "model.npz")
+    with pytest.raises(InputError, match="no installed plugin offers"):
+        Model.load(tmp_path / "model.npz")
+
+
+class Limited(Threshold):
+    limit: float | None = math.inf
+
+    def predict(self, fitted, video):
+        return Segmentation(np.full(video.rows, int(self.limit is None)), np.ones(video.rows))
+
+
+@pytest.mark.parametrize(("params", "label"), [({}, 0), ({"limit": None}, 1)])
+def test_an_infinite_parameter_is_not_stored_as_none(tmp_path, params, label):
+    (*old, new), _ = planted()
+    procbench.fit(Limited, old, 2, params=params).save(tmp_path / "model.npz")
+    assert Model.load(tmp_path / "model.npz", Limited).predict(new).labels[0] == label
+
+
+class Remembers(Threshold):
+    _label: int = 0
+
+    def fit(self, task):
+        self._label = task.steps - 1
+        return {}
+
+    def predict(self, fitted, video):
+        labels = np.full(video.rows, self._label)
+        self._label = BACKGROUND
+        return Segmentation(labels, np.ones(video.rows))
+
+
+def test_neither_a_later_fit_nor_another_video_changes_a_model():
+    (*old, new), _ = planted()
+    method = Remembers()
+    model = procbench.fit(method, old, 3)
+    procbench.fit(method, old, 2)
+    assert [model.predict(new).labels[0] for _ in range(2)] == [2, 2]
+
+
+def test_plugin_check_finds_an_object_that_keeps_what_it_learned():
+    failed = [check.name for check in check_method(Remembers()) if check.problem]
+    assert failed == ["gives the same labels after saving and loading"]
 
 
 def test_plugin_check_finds_a_predict_that_draws_or_keeps_state(tmp_path):

@@ -76,6 +76,22 @@ def test_no_test_video_or_person_reaches_fit(calls, labelled):
     assert sorted(tested) == [f"v{i}" for i in range(6)]
 
 
+class Collector(Learner):
+    """Answers only where it can use another test video that it has kept."""
+
+    _earlier: tuple = ()
+
+    def predict(self, fitted, video):
+        found = super().predict(fitted, video)
+        labels = found.labels if self._earlier else np.full(video.rows, BACKGROUND)
+        self._earlier += (video,)
+        return Segmentation(labels, found.confidence)
+
+
+def test_a_method_cant_keep_one_test_video_for_the_next():
+    assert run(Collector, labelled="all").results[0].metrics["jaccard"] == 0
+
+
 def test_more_labels_add_to_fewer_and_the_draw_follows_the_seed(calls):
     drawn = {}
     for labelled in (0, 1, 3, "all"):

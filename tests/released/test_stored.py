@@ -1,4 +1,4 @@
-"""What users stored with 0.1.0 opens whole."""
+"""What users stored with 0.1.0 opens whole, and so do the formats that 0.2.0 added."""
 
 import json
 import shutil
@@ -46,6 +46,35 @@ def test_records_and_predictions():
                 videos = getattr(prediction, part)
                 assert [len(ids) for ids in videos] == arrays[f"{part}_lengths"].tolist()
                 assert np.concatenate(videos).tolist() == arrays[part].tolist()
+
+
+def test_a_record_of_format_2(cli, stored):
+    folder = stored / "0.2.0/results"
+    (path,) = (folder / "demo/nearest-centroid").glob("*.json")
+    written = json.loads(path.read_text())
+    assert written["format_version"] == 2
+    (record,) = procbench.read_records(folder)
+    assert_holds(record.model_dump(mode="json"), written, "record")
+    assert (record.track, record.settings.labelled) == ("recognition", 1)
+    labels = procbench.read_prediction(folder, record).labels
+    assert [len(ids) for ids in labels] == record.overlap_counts().sum(axis=(1, 2)).tolist()
+    with np.load(path.with_suffix(".npz")) as arrays:
+        assert np.concatenate(labels).tolist() == arrays["labels"].tolist()
+    assert cli("leaderboard", "0.2.0/results").returncode == 0
+    pages = [page.read_text() for page in folder.rglob("*.md")]
+    assert any("nearest-centroid" in page for page in pages)
+
+
+def test_a_saved_model():
+    model = procbench.Model.load(STORED / "0.2.0/kmeans.npz")
+    assert (model.method, model.steps, model.procedure) == ("kmeans", 3, (2, 0, 1))
+    assert model.step_names == ("boil", "pour", "stir")
+    steps = [2, 2, 0, 0, 1, 1]
+    found = model.predict(5 * np.eye(3)[steps] + np.arange(6)[:, None] / 4)
+    assert found.labels.tolist() == steps
+    np.testing.assert_allclose(
+        found.confidence, [0.9772, 0.9912, 0.999, 0.9988, 0.9914, 0.9768], atol=1e-3
+    )
 
 
 def test_records_make_a_leaderboard_and_a_report(cli, stored):

@@ -139,8 +139,8 @@ def _check_fitting(chosen: ChosenMethod, params: Mapping[str, Any], case: _Case)
     def reloads() -> None:
         with tempfile.TemporaryDirectory() as folder:
             model().save(Path(folder) / "model.npz")
-            # An object made anew, as another process would have.
-            loaded = Model.load(Path(folder) / "model.npz", chosen.address or method)
+            # `fit` worked on a copy, so this object is as new as another process's would be.
+            loaded = Model.load(Path(folder) / "model.npz", method)
         _require(
             digest(loaded.predict(new)) == digest(model().predict(new)),
             "Its answer changes on loading. fit must return all that predict needs.",

@@ -1,7 +1,9 @@
 """Fits a method on videos, some of them labelled, and keeps what it learns."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +14,7 @@ from procbench.api.videos import as_video, prepared
 from procbench.cache.generators import seeded_generators
 from procbench.cache.steps import library_versions
 from procbench.contracts.arrays import BACKGROUND, Ints
-from procbench.contracts.data import Task, Video
+from procbench.contracts.data import Dataset, Task, Video
 from procbench.contracts.fitting import UNLABELLED, FittableMethod, FitTask
 from procbench.errors import InputError, MethodError, unknown
 from procbench.execution.devices import choose_device
@@ -23,6 +25,8 @@ from procbench.planning.needs import unmet_need
 from procbench.planning.request import absolute_steps
 from procbench.tracks.fitted import BrokenContractError, Fitted, fit_method, matched_steps
 from procbench.tracks.inputs import MOST_CHOSEN_STEPS, check_mode
+
+log = logging.getLogger("procbench")
 
 Labels = Sequence[ArrayLike | None] | Mapping[str, ArrayLike]
 
@@ -86,6 +90,10 @@ def fit(
     known = _checked_labels(labels, task.videos)
     if built.needs_labels and all(ids is None for ids in known):
         raise InputError(f"{name} needs a labelled video.")
+    if isinstance(step_names, str) or not all(isinstance(step, str) for step in step_names):
+        raise InputError(f"step_names must be a list of texts, not {step_names!r}.")
+    if len(step_names) > 0 and all(ids is None for ids in known):
+        log.warning("No video is labelled, so nothing ties step_names to what the steps show.")
     named = max([len(step_names), *(int(ids.max()) + 1 for ids in known if ids is not None)])
     steps = _checked_steps(steps, named, built, name)
     if max_steps < 1:
@@ -109,6 +117,7 @@ def fit(
         raise MethodError(f"{name} broke the contract of fit and predict. {error}") from None
     described = Description(
         method=name,
+        registered=chosen.address == name,
         params=built.model_dump(mode="json"),
         normalize=normalize,
         width=width,
@@ -148,6 +157,13 @@ def _fit_steps(method: FittableMethod, task: FitTask, named: int) -> tuple[Fitte
 
 
 def _as_task(videos: Task | Iterable[Video | ArrayLike]) -> Task:
+    if isinstance(videos, Dataset):
+        raise InputError("A model is of one task. Give one of the dataset's, as in tasks[0].")
+    if isinstance(videos, Video | str | PathLike):
+        raise InputError(
+            "Give a Task or a list of videos, each a Video or an array. procbench.load_dataset "
+            "reads them from a folder."
+        )
     if not isinstance(videos, Task):
         each = (as_video(video, f"video{index}") for index, video in enumerate(videos))
         videos = Task("task", tuple(each))

@@ -1,9 +1,12 @@
 """A fitted method, and its stored form: named arrays in one .npz file."""
 
 import json
+import logging
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -15,21 +18,28 @@ from procbench.cache.files import atomic_write
 from procbench.contracts.arrays import BACKGROUND
 from procbench.contracts.data import Video
 from procbench.contracts.fitting import FittableMethod, Segmentation
+from procbench.contracts.method import Method
 from procbench.contracts.specs import MethodSpec
 from procbench.errors import InputError, MethodError
 from procbench.execution.machine import limited_threads
-from procbench.planning.methods import choose_method
+from procbench.planning.methods import ChosenMethod, choose_method
 from procbench.registry.plugins import names
 from procbench.tracks.fitted import BrokenContractError, Fitted, checked_arrays
 
+log = logging.getLogger("procbench")
+
 FORMAT_VERSION = 1
 _ARRAY_PREFIX = "fitted/"
+# Takes in 25 and 30 frames a second, which one dataset may mix.
+_RATE_TOLERANCE = 0.25
 
 
-class Description(BaseModel, frozen=True, defer_build=True):
+class Description(BaseModel, frozen=True, defer_build=True, ser_json_inf_nan="constants"):
     """All of a model but its method's arrays."""
 
     method: str
+    registered: bool = True
+    """False for a class of the user's own, which may share its name with a registered one."""
     params: dict[str, Any]
     """All of them, so that a later release's defaults don't change the model."""
     normalize: Literal["center", "zscore", "unit", "none"]
@@ -78,7 +88,7 @@ class Model:
     @property
     def arrays(self) -> Mapping[str, NDArray[Any]]:
         """What the method's `fit` returned."""
-        return self._fitted.arrays
+        return MappingProxyType(self._fitted.arrays)
 
     def predict(self, video: Video | ArrayLike) -> Segmentation:
         """Label one video. The model doesn't change.
@@ -101,6 +111,13 @@ class Model:
             raise InputError(
                 f"{video.name} has {width} features a row, but the model was fitted on "
                 f"{described.width}. Make its features in the same way."
+            )
+        if reads_features and not math.isclose(video.fps, described.fps, rel_tol=_RATE_TOLERANCE):
+            log.warning(
+                "%s has %g rows a second, but the model was fitted on %g. Its labels may be poor.",
+                video.name,
+                video.fps,
+                described.fps,
             )
         try:
             with limited_threads():
@@ -138,15 +155,25 @@ class Model:
             InputError: The file is no model or is from a later release, or its method is missing.
         """
         described, arrays = _read(Path(path))
-        if method is None and described.method.lower() not in names(MethodSpec):
+        is_offered = described.registered and described.method.lower() in names(MethodSpec)
+        if method is None and not is_offered:
             raise InputError(
                 f"{path} is a model of {described.method}, which no installed plugin offers. "
                 "Install it, or give it as in Model.load(path, method=MyMethod)."
             )
-        built = choose_method(method or described.method).build(described.params)
+        built = _with_stored_params(choose_method(method or described.method), described.params)
         if not isinstance(built, FittableMethod):
             raise InputError(f"{type(built).__name__} has no predict, so it can't use {path}.")
         return cls(described, Fitted(built, arrays, np.array(described.step_of)))
+
+
+def _with_stored_params(chosen: ChosenMethod, stored: Mapping[str, Any]) -> Method:
+    """A parameter that already has its stored value stays, as JSON doesn't give back every one."""
+    method = chosen.instance or chosen.kind.model_construct()
+    own = method.model_dump(mode="json", warnings=False)
+    return chosen.build(
+        {name: value for name, value in stored.items() if name not in own or own[name] != value}
+    )
 
 
 def _read(path: Path) -> tuple[Description, Mapping[str, NDArray[Any]]]:

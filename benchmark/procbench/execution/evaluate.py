@@ -9,12 +9,13 @@ from functools import partial
 
 from procbench.cache.imports import UNKNOWN
 from procbench.cache.named_files import named_files_digest, named_paths
+from procbench.contracts.copies import own_copy
 from procbench.contracts.data import Task
 from procbench.contracts.method import Method
 from procbench.errors import InputError, explain
 from procbench.execution import operations
 from procbench.execution.devices import choose_device
-from procbench.planning.methods import ChosenMethod, choose_method, copy_for_unit
+from procbench.planning.methods import ChosenMethod, choose_method
 from procbench.planning.resolve import ChosenData, choose_data
 from procbench.planning.unit import Finished, Pool, Rescore, Status, Unit
 from procbench.results.record import MethodInfo
@@ -61,7 +62,7 @@ class Evaluator:
             chosen = self._load(unit.method, unit.code.source)
             unit, method = replace(unit, code=chosen.code), chosen.build(unit.params)
         else:
-            method = copy_for_unit(unit.method)
+            method = own_copy(unit.method)
         if not self._has_planned_files(method, unit.info.method):
             unit = _never_reused(unit)
         device = choose_device(unit.device, spread=self.is_worker)

@@ -1,6 +1,5 @@
 """From a method's name, file, class or object to the method, and to what identifies its code."""
 
-import copy
 import inspect
 import math
 import secrets
@@ -138,14 +137,6 @@ def told_apart(methods: Sequence[ChosenMethod]) -> list[ChosenMethod]:
             method = replace(method, variant=digest(where, method.variant))
         distinct.append(method)
     return distinct
-
-
-def copy_for_unit(method: Method) -> Method:
-    """So that one unit can't change what the next is given."""
-    try:
-        return copy.deepcopy(method)
-    except Exception:  # It holds something that can't be copied, such as a lock or an open file.
-        return copy.copy(method)
 
 
 def _from_file(target: str) -> ChosenMethod:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from procbench.contracts.arrays import BACKGROUND, Floats, Ints
+from procbench.contracts.copies import own_copy
 from procbench.contracts.data import Video
 from procbench.contracts.fitting import UNLABELLED, FittableMethod, FitTask, Segmentation
 from procbench.metrics.matched import match
@@ -35,7 +36,8 @@ class Fitted:
 
     def predict(self, video: Video, steps: int) -> Segmentation:
         """The method's answer in steps, of which there are `steps`."""
-        returned = self.method.predict(self.arrays, video)
+        # A copy, so that the method can't carry anything from one video to the next.
+        returned = own_copy(self.method).predict(MappingProxyType(self.arrays), video)
         try:
             found = _checked_segmentation(returned, video, clusters=len(self.step_of))
         except (TypeError, ValueError) as error:
@@ -60,6 +62,8 @@ def fit_method(method: FittableMethod, task: FitTask) -> Fitted:
     """A method that doesn't use labels gets none. Its clusters keep their own numbers."""
     if not method.uses_labels:
         task = replace(task, labels=(None,) * len(task.videos), step_names=())
+    # The caller may fit its object again, which must not change this result.
+    method = own_copy(method)
     returned = method.fit(task)
     try:
         arrays = checked_arrays(returned, task.steps)
@@ -96,7 +100,7 @@ def checked_arrays(returned: Any, clusters: int) -> Arrays:
     procedure = as_ids(arrays.get("procedure", []), "The procedure")
     if not all(0 <= cluster < clusters for cluster in procedure):
         raise ValueError(f"Its procedure must list clusters from 0 to {clusters - 1}.")
-    return MappingProxyType(arrays)
+    return arrays
 
 
 def checked_labels(given: Any, video: Video, clusters: int) -> Ints:
