@@ -122,8 +122,8 @@ def _discovery_methods() -> list[MethodSpec]:
         MethodSpec(
             name="keystep",
             target="procbench_methods.keystep.discovery:Keystep",
-            summary="Our own: learns how far to trust order and appearance",
-            tuned_on=(*_REAL_DATA, "demo"),
+            summary="Our own: learns each step's appearance, length and order",
+            tuned_on=(*_REAL_DATA, "openpack/packing", "breakfast/coffee", "demo"),
         ),
     ]
 

@@ -85,19 +85,24 @@ def test_wrong_input(job, cli, words, message):
 
 def test_takes_of_a_real_video(real_data, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    takes.write_takes(real_data / "video/S1_Cheese_C1.mp4", tmp_path)
+    truth = takes.write_takes(real_data / "video/S1_Cheese_C1.mp4", tmp_path)
     arguments = {"extractor": COLOUR_GRID, "params": {"extractor.cells": 6}, "device": "cpu"}
     (found,) = procbench_discover.discover("takes", **arguments)
-    assert [step["videos"] for step in found.document["steps"]] == [8, 7, 7, 8, 8]
-    assert deviations(found.document) == {
-        "without2": [("skipped", 2)],
-        "without3": [("skipped", 3)],
-        "swapped": [("out_of_order", 4)],
-    }
-    assert video(found.document, "swapped")["deviations"][0]["other_steps"] == [3]
+    # K is chosen, so a true step may be several: those whose middles lie in it in a whole take.
+    within = {step: [] for step in takes.WHOLE}
+    for span in video(found.document, "whole1")["spans"]:
+        middle = (span["start"] + span["end"]) / 2
+        (step,) = (step for step, start, end in truth["whole1"] if start <= middle < end)
+        within[step].append(span["step"])
+    assert all(within.values())
+
+    seen = deviations(found.document)
+    swap = seen.pop("swapped")
+    assert seen == {f"without{n}": [("skipped", step) for step in within[n]] for n in (2, 3)}
+    assert {*swap} <= {("out_of_order", step) for step in within[3] + within[4]}
 
     applied = procbench_discover.apply("procedure", "new", device="cpu").document
-    assert deviations(applied) == {"without4": [("skipped", 4)]}
+    assert deviations(applied) == {"without4": [("skipped", step) for step in within[4]]}
     assert not any(entry["other_job"] for entry in applied["videos"])
     assert len(video(applied, "four-cycles")["cycles"]) == 4
 

@@ -10,6 +10,10 @@ runs:
   - {<<: *cook, params: {once: false}}
   - {<<: *cook, params: {background: false}}
   - {<<: *cook, params: {restarts: 1}}
+  - {<<: *cook, params: {parts: 1}}
+  - {<<: *cook, params: {timing: false}}
+  - {<<: *cook, params: {consensus: false}}
+  - {<<: *cook, params: {refine: false}}
   - {<<: *cook, method: keystep-completion}
   - {<<: *cook, method: keystep-completion, params: {whiten: false}}
   - {<<: *cook, method: keystep-completion, params: {match: false}}
@@ -25,6 +29,10 @@ runs:
   - {<<: *salads, params: {once: false}}
   - {<<: *salads, params: {background: false}}
   - {<<: *salads, params: {restarts: 1}}
+  - {<<: *salads, params: {parts: 1}}
+  - {<<: *salads, params: {timing: false}}
+  - {<<: *salads, params: {consensus: false}}
+  - {<<: *salads, params: {refine: false}}
   - {<<: *salads, method: keystep-completion}
   - {<<: *salads, method: keystep-completion, params: {whiten: false}}
   - {<<: *salads, method: keystep-completion, params: {match: false}}
@@ -40,6 +48,26 @@ runs:
   - {<<: *motion, params: {once: false}}
   - {<<: *motion, params: {background: false}}
   - {<<: *motion, params: {restarts: 1}}
+  - {<<: *motion, params: {parts: 1}}
+  - {<<: *motion, params: {timing: false}}
+  - {<<: *motion, params: {consensus: false}}
+  - {<<: *motion, params: {refine: false}}
+
+  - &packing {method: keystep, dataset: openpack, seeds: 5}
+  - {<<: *packing, params: {whiten: false}}
+  - {<<: *packing, params: {match: false}}
+  - {<<: *packing, params: {discriminate: false}}
+  - {<<: *packing, params: {held_out: false}}
+  - {<<: *packing, params: {order: false}}
+  - {<<: *packing, params: {once: false}}
+  - {<<: *packing, params: {background: false}}
+  - {<<: *packing, params: {restarts: 1}}
+  - {<<: *packing, params: {parts: 1}}
+  - {<<: *packing, params: {timing: false}}
+  - {<<: *packing, params: {consensus: false}}
+  - {<<: *packing, params: {refine: false}}
+  - {<<: *packing, options: {cycles: joined}}
+  - {<<: *packing, options: {cycles: joined}, params: {cycles: false}}
 
   - &demo {method: keystep, dataset: demo, seeds: 5}
   - {<<: *demo, params: {whiten: false}}
@@ -50,6 +78,10 @@ runs:
   - {<<: *demo, params: {once: false}}
   - {<<: *demo, params: {background: false}}
   - {<<: *demo, params: {restarts: 1}}
+  - {<<: *demo, params: {parts: 1}}
+  - {<<: *demo, params: {timing: false}}
+  - {<<: *demo, params: {consensus: false}}
+  - {<<: *demo, params: {refine: false}}
   - {<<: *demo, method: keystep-completion}
   - {<<: *demo, method: keystep-completion, params: {whiten: false}}
   - {<<: *demo, method: keystep-completion, params: {match: false}}
