@@ -38,7 +38,7 @@ def _cost(spec: procbench.MethodSpec, videos: int, rows: int) -> tuple[float, in
 
 def measure() -> Iterator[Line]:
     for spec in procbench.available(procbench.MethodSpec):
-        if spec.needs != ("features",):
+        if spec.needs != ("features",) or spec.name == "command":
             continue
         _cost(spec, 2, 40)  # Imports and compiles.
         seconds, memory = _cost(spec, _VIDEOS, _ROWS)

@@ -9,6 +9,7 @@ import typer
 
 import procbench
 from procbench import DatasetSpec, InputError
+from procbench_datasets.export.cli import export
 from procbench_datasets.extract.cli import extract
 from procbench_datasets.fetch.cli import fetch
 
@@ -85,3 +86,4 @@ def _is_empty_folder(path: Path) -> bool:
 
 app.command()(fetch)
 app.command()(extract)
+app.command()(export)

@@ -84,6 +84,6 @@ def procbench_commands() -> list[CommandSpec]:
         CommandSpec(
             name="data",
             target="procbench_datasets.cli:app",
-            summary="Check, sample, fetch or extract a dataset.",
+            summary="Check, sample, fetch, extract or export a dataset.",
         )
     ]

@@ -49,6 +49,11 @@ def _discovery_methods() -> list[MethodSpec]:
             baseline=True,
         ),
         MethodSpec(
+            name="command",
+            target="procbench_methods.discovery.command:Command",
+            summary="Your own program, in its own environment, given with -p script=FILE",
+        ),
+        MethodSpec(
             name="nearest-centroid",
             target="procbench_methods.recognition.nearest_centroid:NearestCentroid",
             summary="Each segment takes the label whose mean feature is nearest",

@@ -111,8 +111,11 @@ def procbench_commands():
 
 
 @pytest.mark.parametrize("name", [spec.name for spec in procbench.available(procbench.MethodSpec)])
-def test_every_method_finishes_on_awkward_input_and_repeats(name):
+def test_every_method_finishes_on_awkward_input_and_repeats(name, pytestconfig):
     params = {"epochs": 2} if name in ("cnc", "hvq") else {}  # These two train slowly.
+    if name == "command":
+        script = pytestconfig.rootpath / "examples/command/nearest_row.py"
+        params = {"script": script, "interpreter": f"'{sys.executable}' -S"}
     assert [check for check in check_method(name, params) if check.problem] == []
 
 

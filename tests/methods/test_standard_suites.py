@@ -108,7 +108,7 @@ def test_every_method_that_needs_no_narration_is_in_the_suite():
         for spec in procbench.available(procbench.MethodSpec)
         if spec.target.startswith("procbench_methods.") and "narration" not in spec.needs
     }
-    assert listed == built_in
+    assert listed == built_in - {"command"}
 
 
 def test_the_two_suites_differ_only_in_their_data():

@@ -32,6 +32,7 @@ from procbench.io.spans import Span, label_rows, parse_time
 from procbench.io.subtitles import read_subtitles
 from procbench.io.tables import read_table
 from procbench.io.text import list_files, list_folders, read_text
+from procbench.io.writing import named_path, write_videos
 
 __all__ = [
     "DEFAULT_BACKGROUND",
@@ -52,6 +53,7 @@ __all__ = [
     "list_arrays",
     "list_files",
     "list_folders",
+    "named_path",
     "parse_time",
     "read_annotation",
     "read_features",
@@ -65,4 +67,5 @@ __all__ = [
     "read_video_spans",
     "read_xml",
     "read_yaml",
+    "write_videos",
 ]

@@ -151,7 +151,9 @@ class _Planner:
         methods = []
         for spec in available(MethodSpec):
             try:
-                methods.append(choose_method(spec.name))
+                method = choose_method(spec.name)
+                _require_params(method, {**request.params, **request.overrides})
+                methods.append(method)
             except InputError as error:
                 self.plan.skip(spec.name, self.data_for(request).info.name, str(error))
         return methods
@@ -241,6 +243,14 @@ class _Planner:
             elif report_skips:
                 self.plan.skip(method.spec.name, data.info.name, reason, task.name)
         return scorable, runnable
+
+
+def _require_params(method: ChosenMethod, given: Collection[str]) -> None:
+    """Among all methods, one with a parameter that has no default runs only if it is given."""
+    names = {name.lower().removeprefix(f"{method.spec.name.lower()}.") for name in given}
+    for name, parameter in method.kind.model_fields.items():
+        if parameter.is_required() and name.lower() not in names:
+            raise InputError(f"it needs -p {name}=...")
 
 
 def _with_command(unit: Unit) -> Unit:

@@ -33,7 +33,7 @@ def build_dataset(
         tuple(tasks),
         features=feature_set if has_features else "",
         synthetic=findings.settings.synthetic,
-        supervised_features=supervised and has_features,
+        supervised_features=has_features and (supervised or findings.settings.supervised_features),
         background=background,
         notes=(*findings.notes, *findings.video_notes.sentences()),
         problems=tuple(dict.fromkeys(findings.problems)),
@@ -64,6 +64,10 @@ def _build_videos(
     for entry in entries:
         if findings.settings.segment_rows is not None:
             entry = replace(entry, segment_rows=findings.settings.segment_rows)
+        stated = findings.settings.of_task(entry.task)
+        entry = replace(entry, group=stated.groups.get(entry.name, entry.group))
+        if findings.settings.fps is None:
+            entry = replace(entry, fps=stated.fps.get(entry.name, entry.fps))
         with findings.catch_problem():
             built = build_video(
                 entry,
@@ -107,7 +111,8 @@ def _build_tasks(
         if not labels:
             tasks.append(Task(name, videos))
             continue
-        task = labelled_task(name, videos, labels, background, findings.step_order.get(name, ()))
+        order = findings.settings.of_task(name).steps or findings.step_order.get(name, ())
+        task = labelled_task(name, videos, labels, background, order)
         if task.steps:
             tasks.append(task)
         else:

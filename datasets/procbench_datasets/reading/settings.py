@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from procbench import InputError, io
 
@@ -11,6 +11,21 @@ SETTINGS_FILE = "dataset.yaml"
 
 Rate = Annotated[float, Field(gt=0, le=10_000)]
 RowCount = Annotated[int, Field(ge=1)]
+
+
+class TaskSettings(BaseModel):
+    """What dataset.yaml says of one task."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", coerce_numbers_to_str=True, defer_build=True
+    )
+
+    steps: tuple[str, ...] = ()
+    """The order in which its steps are numbered."""
+    groups: dict[str, str] = Field(default_factory=dict)
+    """The person of each video."""
+    fps: dict[str, Rate] = Field(default_factory=dict)
+    """The rate of each video, where the dataset states none for all."""
 
 
 class DatasetSettings(io.LabelOptions):
@@ -22,6 +37,11 @@ class DatasetSettings(io.LabelOptions):
     features: str | None = None
     background: tuple[str, ...] | None = None
     synthetic: bool = False
+    supervised_features: bool = False
+    tasks: dict[str, TaskSettings] = Field(default_factory=dict)
+
+    def of_task(self, name: str) -> TaskSettings:
+        return self.tasks.get(name) or TaskSettings()
 
     @field_validator("fps", mode="before")
     @classmethod

@@ -1,0 +1,1 @@
+"""`procbench data export`: writes a dataset for programs that can't import procbench."""
