@@ -7,6 +7,7 @@ from .api.fit import fit as fit
 from .api.model import Model as Model
 from .api.run import run as run
 from .api.score import score as score
+from .api.suite import run_suite as run_suite
 from .api.suite import suite_tasks as suite_tasks
 from .api.tune import tune as tune
 from .cache.files import atomic_write as atomic_write

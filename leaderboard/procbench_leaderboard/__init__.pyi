@@ -16,3 +16,5 @@ from .report.page import Report as Report
 from .report.page import write_report as write_report
 from .selection import Selection as Selection
 from .selection import select as select
+from .tidy import score_frame as score_frame
+from .tidy import score_rows as score_rows

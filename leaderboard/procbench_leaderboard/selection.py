@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import procbench
-from procbench import InputError, Record
+from procbench import InputError, Outcome, Record, Result
 from procbench_leaderboard.ranking.assembly import row_key
 from procbench_leaderboard.ranking.rows import MethodRow
 from procbench_leaderboard.ranking.sections import make_sections
@@ -18,7 +18,8 @@ from procbench_leaderboard.text import format_pairs
 Names = str | int | Iterable[str | int] | None
 """One name, several, or a text with commas between them."""
 
-Results = str | Path | Iterable[str | Path] | Iterable[Record]
+_Source = str | Path | Outcome | Result | Record
+Results = _Source | Iterable[_Source]
 
 TRUE_STEPS = "true"
 """The value of `steps` that stands for each task's true K."""
@@ -69,7 +70,7 @@ def select(
     Each filter takes a name, a list, or a text with commas. One that is left out keeps everything.
 
     Args:
-        results: A results folder, several, or records.
+        results: A results folder, an `Outcome`, a `Result` or a record, or several of them.
         methods: `kmeans` keeps every row of that method, `kmeans (dimensions=8)` the one row that
             has this name on the board, and `kmeans ()` the one with the defaults.
         datasets: `50salads` keeps all of that dataset, and `50salads (cnn-128)` what has these
@@ -193,15 +194,22 @@ def records_in(folder: Path) -> Iterator[tuple[Path, Record]]:
 def _read(results: Results) -> tuple[list[Record], tuple[Path, ...]]:
     records: list[Record] = []
     folders = []
-    for item in [results] if isinstance(results, str | Path) else results:
-        if isinstance(item, Record):
-            records.append(item)
+    for item in [results] if isinstance(results, _Source) else results:
+        if not isinstance(item, str | Path):
+            records += _records_of(item)
             continue
         records += [record for _, record in records_in(Path(item))]
         folders.append(Path(item))
     if not records:
         raise InputError(f"There are no results. {_ADVICE}")
     return records, tuple(folders)
+
+
+def _records_of(source: Outcome | Result | Record) -> list[Record]:
+    if isinstance(source, Record):
+        return [source]
+    results = [source] if isinstance(source, Result) else [*source.results, *source.baselines]
+    return [record for result in results for record in result.records]
 
 
 def _with_datasets(records: list[Record], names: Sequence[str]) -> list[Record]:

@@ -9,8 +9,8 @@ from contextlib import AbstractContextManager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from procbench.results.outcome import Outcome, Result
-from procbench.results.provenance import format_value
+from procbench.results.outcome import Outcome, Result, method_label
+from procbench.results.provenance import format_pairs
 from procbench.tracks import TRACKS
 
 if TYPE_CHECKING:
@@ -41,10 +41,7 @@ def printable(text: str) -> str:
 
 
 def label(result: Result) -> str:
-    words = [result.method, *pairs(result.params)]
-    if result.search is not None:
-        words.append("(tuned)")
-    return printable(" ".join(words))
+    return printable(method_label(result))
 
 
 def rank_score(result: Result) -> float:
@@ -56,14 +53,10 @@ def _ranking_metric(result: Result) -> str:
     return record.rank_by or TRACKS[result.track].ranking_metric(record.settings)
 
 
-def pairs(values: Mapping[str, Any]) -> list[str]:
-    return [f"{name}={format_value(value)}" for name, value in values.items()]
-
-
 def _title(result: Result) -> str:
     track, record = TRACKS[result.track], result.records[0]
     settings = record.settings
-    parts = [" ".join([result.dataset, *pairs(result.options)]), track.name]
+    parts = [" ".join([result.dataset, *format_pairs(result.options)]), track.name]
     # Outside predictions that state no K may use any.
     if settings.steps is not None or not record.method.outside:
         parts.append(track.describe_varied(settings))

@@ -101,10 +101,11 @@ def tune(
 
 def _print_choices(search: dict[str, Any]) -> None:
     from procbench.cli import output
+    from procbench.results.provenance import format_pairs
 
     tasks_by_params = defaultdict(list)
     for task, choice in search["choices"].items():
-        tasks_by_params[" ".join(output.pairs(choice["params"]))].append(task)
+        tasks_by_params[" ".join(format_pairs(choice["params"]))].append(task)
     choosers = ", ".join(search["validation"]) or "the other tasks"
     print(output.printable(f"Chosen by {search['metric']} on {choosers}:"))
     for params, tasks in tasks_by_params.items():

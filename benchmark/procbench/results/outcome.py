@@ -1,11 +1,17 @@
 """What a run returns: its records, averaged into rows."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from statistics import fmean
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from procbench.results.notebooks import as_frame, html_paragraph, html_table
+from procbench.results.provenance import format_pairs
 from procbench.results.record import Record, Settings
+
+if TYPE_CHECKING:
+    import pandas
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +56,28 @@ class Result:
     records: list[Record] = field(repr=False)
     search: dict[str, Any] | None = None
 
+    def rows(self) -> list[dict[str, Any]]:
+        """List the scores of each task and seed.
+
+        Returns:
+            For each record, its `method`, `params`, `tuned`, `dataset`, `options`, `track`, each
+            setting, `task`, `seed`, `seconds`, `error`, and each metric. `params` and `options`
+            are text, as after `-p` and `-o`; where tuned, `params` includes the chosen ones.
+        """
+        return [_row(record) for record in self.records]
+
+    def frame(self) -> "pandas.DataFrame":
+        """Give `rows` as a frame. It needs pandas.
+
+        Returns:
+            A frame with a column for each key of those rows.
+        """
+        return as_frame(self.rows())
+
+    def _repr_html_(self) -> str:
+        lines = [*self.tasks.items(), ("mean" if self.metrics else "incomplete", self.metrics)]
+        return html_table(f"{method_label(self)} on {_caption(self)}", "task", lines)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
@@ -82,6 +110,70 @@ class Outcome:
         results = [{name: getattr(result, name) for name in shown} for result in self.results]
         units = {"ran": self.ran, "reused": self.reused}
         return {"results": results, "skipped": self.skipped, "failed": self.failed, "units": units}
+
+    def rows(self) -> list[dict[str, Any]]:
+        """List the scores of each result, task and seed.
+
+        Returns:
+            The `rows` of all `results`.
+        """
+        return [row for result in self.results for row in result.rows()]
+
+    def frame(self) -> "pandas.DataFrame":
+        """Give `rows` as a frame. It needs pandas.
+
+        Returns:
+            A frame with a column for each key of those rows.
+        """
+        return as_frame(self.rows())
+
+    def _repr_html_(self) -> str:
+        # Only results on the same data and settings share a table.
+        tables = defaultdict(list)
+        for result in self.results:
+            data = sorted((task, it.labels) for task, it in result.records[0].cohort.items())
+            tables[_caption(result), *data].append((method_label(result), result.metrics))
+        parts = [html_table(caption, "method", lines) for (caption, *_), lines in tables.items()]
+        notes = [note for result in self.results for note in result.notes]
+        notes += [f"Skipped {entry['method']}: {entry['reason']}" for entry in self.skipped]
+        notes += [f"Failed: {it['method']} on {it['task']}: {it['error']}" for it in self.failed]
+        return "".join([*parts, *map(html_paragraph, dict.fromkeys(notes))])
+
+
+def method_label(result: Result) -> str:
+    words = [result.method, *format_pairs(result.params)]
+    if result.search is not None:
+        words.append("(tuned)")
+    return " ".join(words)
+
+
+def _caption(result: Result) -> str:
+    settings = {name: value for name, value in result.settings.items() if value is not None}
+    parts = [" ".join([result.dataset, *format_pairs(result.options)]), result.track]
+    parts += format_pairs(settings)
+    if result.supervised_features:
+        parts.append("supervised features")
+    if result.synthetic:
+        parts.append("SYNTHETIC data")
+    return ", ".join(parts)
+
+
+def _row(record: Record) -> dict[str, Any]:
+    chosen = {} if record.choice is None else record.choice.params
+    about = {
+        "method": record.method.name,
+        "params": " ".join(format_pairs(record.method.params | chosen)),
+        "tuned": record.choice is not None,
+        "dataset": record.dataset.name,
+        "options": " ".join(format_pairs(record.dataset.options)),
+        "track": record.track,
+        **dict(record.settings),
+        "task": record.task,
+        "seed": record.seed,
+        "seconds": record.seconds,
+        "error": record.error,
+    }
+    return about | {name: score for name, score in record.scores.items() if name not in about}
 
 
 def average(records: Sequence[Record], tasks: Sequence[str], seeds: int) -> Result:

@@ -86,9 +86,13 @@ def _flags(**values: Any) -> list[str]:
 
 def _pairs(flag: str, values: Mapping[str, Any]) -> list[str]:
     words = []
-    for name, value in values.items():
-        words += [flag, f"{name}={format_value(value)}"]
+    for pair in format_pairs(values):
+        words += [flag, pair]
     return words
+
+
+def format_pairs(values: Mapping[str, Any]) -> list[str]:
+    return [f"{name}={format_value(value)}" for name, value in values.items()]
 
 
 def format_value(value: Any) -> str:

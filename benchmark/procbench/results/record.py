@@ -16,6 +16,7 @@ from pydantic import (
 
 from procbench.contracts.arrays import BACKGROUND, Floats, Ints
 from procbench.contracts.specs import TrackName
+from procbench.results.notebooks import html_paragraph, html_table
 
 FORMAT_VERSION = 2
 
@@ -268,6 +269,12 @@ class Record(_Stored):
             Its score on each video, or NaN where the video has none.
         """
         return np.array([video.scores.get(metric, np.nan) for video in self.videos])
+
+    def _repr_html_(self) -> str:
+        caption = f"{self.method.name} on {self.dataset.name}, seed {self.seed}"
+        if self.error is not None:
+            return html_paragraph(f"{caption}, failed on {self.task}: {self.error}")
+        return html_table(caption, "task", [(self.task, self.scores)])
 
     def overlap_counts(self) -> Ints:
         """Count the rows that each cluster and each step have in common.
