@@ -2,10 +2,14 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from filelock import FileLock
+
+from procbench.cache.digest import digest
 from procbench.contracts.data import Task
-from procbench.errors import MethodError
+from procbench.errors import InputError, MethodError
 from procbench.execution.evaluate import Evaluator
 from procbench.execution.reuse import has_current_scores
 from procbench.planning.keys import with_key
@@ -20,35 +24,75 @@ from procbench.tracks import TRACKS
 log = logging.getLogger("procbench")
 
 
-def save_row(out: Path, row: Sequence[Finished]) -> list[Record]:
-    """Save a submission or a search whole, in place of earlier ones. Returns those it replaces."""
+def save_row(out: Path, row: Sequence[Finished]) -> None:
+    """Save a submission or a search whole, in place of earlier ones."""
     store.prepare_folder(out)
-    records = [unit.record for unit in row]
-    earlier = _replaced_records(out, records[0])
+    earlier = _earlier_records(out, row[0].record)
     for unit in row:
         store.save_unit(out, unit.record, unit.prediction)
-    for path in earlier.keys() - {store.record_path(out, record) for record in records}:
+    for path in earlier.keys() - {store.record_path(out, unit.record) for unit in row}:
         store.delete_record(path)
-    return list(earlier.values())
 
 
-def save_submission(out: Path, submission: Sequence[Finished]) -> None:
-    """Save one record for each task, in place of earlier submissions for the same row."""
-    earlier = save_row(out, submission)
-    if earlier:
-        tasks = ", ".join(sorted({record.task for record in earlier}))
-        name = earlier[0].method.name
+def save_submission(
+    out: Path, submission: Sequence[Finished], *, keep_other_seeds: bool
+) -> list[Record]:
+    """Save one seed's record for each task, and return them as they were saved."""
+    store.prepare_folder(out)
+    first = submission[0].record
+    # Jobs that each score one seed may end together.
+    with FileLock(out / ".submission.lock"):
+        earlier = list(_earlier_records(out, first).values())
+        kept = [record for record in earlier if keep_other_seeds and record.seed != first.seed]
+        row = _joined(submission, kept) if kept else submission
+        save_row(out, row)
+    saved = {_content(unit.record) for unit in row}
+    lost = sorted({record.task for record in earlier if _content(record) not in saved})
+    if lost:
+        name, tasks = first.method.name, ", ".join(lost)
         log.warning("These predictions replace the earlier ones named %s, on %s.", name, tasks)
+    return [unit.record for unit in row[: len(submission)]]
 
 
-def _replaced_records(out: Path, new: Record) -> dict[Path, Record]:
-    """All records of this row's other submissions that share a task's videos with it."""
-    replaced = {}
+def _joined(submission: Sequence[Finished], other_seeds: Sequence[Record]) -> list[Finished]:
+    """A new seed and the earlier ones as one submission. Their predictions stay where they are."""
+    first = submission[0].record
+    for record in other_seeds:
+        if (record.cohort, record.dataset.options) != (first.cohort, first.dataset.options):
+            raise InputError(
+                f"Seed {record.seed} of {first.method.name} covers other videos or has other "
+                "options, so this seed can't join its row. Use another --name, or start the row "
+                "again by scoring without --seed."
+            )
+    units = [*submission, *(Finished(_naming_its_seed(record)) for record in other_seeds)]
+    content = sorted(_content(unit.record) for unit in units)
+    shared = {
+        "submission": digest(first.cohort, first.dataset.options, content),
+        "seeds": len({unit.record.seed for unit in units}),
+    }
+    return [replace(unit, record=unit.record.model_copy(update=shared)) for unit in units]
+
+
+def _naming_its_seed(record: Record) -> Record:
+    """Without the flag, its command would replace the other seeds."""
+    flag = f" --seed {record.seed}"
+    if not record.command or record.command.endswith(flag):
+        return record
+    return record.model_copy(update={"command": record.command + flag})
+
+
+def _content(record: Record) -> tuple[int, str, str, str]:
+    return record.seed, record.task, record.cohort[record.task].labels, record.prediction or ""
+
+
+def _earlier_records(out: Path, new: Record) -> dict[Path, Record]:
+    """All records of this row's submissions that share a task's videos with the new one."""
+    earlier = {}
     for path, record in store.records_by_path(store.method_folder(out, new)).items():
         shares_task = any(new.cohort.get(task) == own for task, own in record.cohort.items())
-        if _row(record) == _row(new) and shares_task and record.submission != new.submission:
-            replaced[path] = record
-    return replaced
+        if _row(record) == _row(new) and shares_task:
+            earlier[path] = record
+    return earlier
 
 
 def _row(record: Record) -> tuple[object, ...]:

@@ -21,6 +21,9 @@ def score(
     name: Annotated[
         str | None, Option("--name", metavar="NAME", help="Save it for the leaderboard.")
     ] = None,
+    seed: Annotated[
+        int | None, Option(metavar="N", help="Save it as this seed of the name's row.")
+    ] = None,
     out: flags.Out = Path("results"),
     as_json: flags.Json = False,
 ) -> None:
@@ -40,6 +43,7 @@ def score(
             steps=steps,
             metrics=metrics,
             name=name,
+            seed=seed,
             out=out,
         )
     if as_json:
@@ -47,6 +51,9 @@ def score(
         return
     output.print_results(outcome, make_request(metrics=metrics).metrics)
     if name is not None:
+        seeds = outcome.results[0].records[0].seeds
+        if seeds > 1:
+            print(f"These are the scores of seed {seed}. Its row now has {seeds} seeds.")
         output.print_closing(outcome, out)
     else:
         print("Not saved. --name NAME saves it for the leaderboard.")

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from procbench.contracts.arrays import Ints
 from procbench.errors import InputError
@@ -73,11 +75,15 @@ def read_label_array(path: Path) -> Labels:
     shape = array_shape(path)
     if not 0 < np.prod(shape) == max(shape, default=0):
         raise InputError(f"{path}: expected one label a row, but the array's shape is {shape}.")
-    values = load_array(path).ravel()
+    return labels_of_array(load_array(path).ravel(), str(path))
+
+
+def labels_of_array(values: NDArray[Any], where: str) -> Labels:
+    """`where` names the flat array in errors."""
     if values.dtype.kind == "f" and not (np.isfinite(values) & (values == values.round())).all():
-        raise InputError(f"{path}: labels must be whole numbers or names, not fractions or NaN.")
+        raise InputError(f"{where}: labels must be whole numbers or names, not fractions or NaN.")
     if values.dtype.kind not in "biufUS":
-        raise InputError(f"{path}: labels must be whole numbers or names, not {values.dtype}.")
+        raise InputError(f"{where}: labels must be whole numbers or names, not {values.dtype}.")
     starts = np.append(0, np.flatnonzero(values[1:] != values[:-1]) + 1)
     distinct, runs = np.unique(values[starts], return_inverse=True)
     spelt = np.char.decode(distinct, errors="replace") if values.dtype.kind == "S" else distinct

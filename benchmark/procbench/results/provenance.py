@@ -44,13 +44,20 @@ def _run_words(unit: UnitInfo, method: str, metrics: tuple[str, ...]) -> list[st
 
 
 def score_command(
-    unit: UnitInfo, predictions: Path, metrics: tuple[str, ...], options: Mapping[str, Any]
+    unit: UnitInfo,
+    predictions: Path,
+    metrics: Iterable[str],
+    options: Mapping[str, Any],
+    seed: int | None,
 ) -> str:
     """`options` are those that only the predictions were read with."""
     words = ["procbench", "score", portable(predictions), *_data_words(unit)]
     words += _pairs("-o", options)
     words += _flags(
-        steps=unit.settings.steps, metrics=",".join(metrics) or None, name=unit.method.name
+        steps=unit.settings.steps,
+        metrics=",".join(metrics) or None,
+        name=unit.method.name,
+        seed=seed,
     )
     return shlex.join(words)
 

@@ -96,9 +96,14 @@ def _without_rescored(records: Sequence[Record], scorer: Scorer) -> list[Record]
 
 def _expected_seeds(records: Sequence[Record]) -> tuple[int, ...]:
     """Those that a run asked for, and any others that have a record."""
-    asked = range(max(record.seeds for record in records))
+    widest = max(records, key=lambda record: record.seeds)
     found = {record.seed for record in records}
-    return tuple(sorted(found.union(asked)))
+    return tuple(sorted(found.union(_seeds_of_command(widest))))
+
+
+def _seeds_of_command(record: Record) -> Sequence[int]:
+    """Outside predictions are scored one seed at a time, and their seeds may be any numbers."""
+    return (record.seed,) if record.method.outside else range(record.seeds)
 
 
 def _preference(record: Record) -> tuple[Any, ...]:
@@ -141,5 +146,5 @@ def _commands(records: Sequence[Record]) -> tuple[str, ...]:
             continue
         if record.command not in commands:
             commands.append(record.command)
-            covered.update(product(record.cohort, range(record.seeds)))
+            covered.update(product(record.cohort, _seeds_of_command(record)))
     return tuple(commands)
