@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +45,19 @@ def test_the_commands_and_suites_of_the_running_page_work(cli, tmp_path):
     for suite in ("suite.yaml", ROOT / "examples/suite.yaml"):
         commands.append(["run", suite, "--task", "brew_coffee"])
     assert [cli(*words).returncode for words in commands] == [0] * 4
+
+
+@pytest.mark.parametrize("name", ["tuning.md", "other-code.md"])
+def test_the_commands_of_a_page_work(name, cli, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    lines = [line for code in blocks(ROOT / "docs" / name, "sh") for line in code.splitlines()]
+    assert lines
+    for program, *words in map(shlex.split, lines):
+        if program == "python":
+            subprocess.run([sys.executable, *words], check=True)
+        else:
+            # --debug spares the start of a worker.
+            assert cli("--debug", *words).returncode == 0, words
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

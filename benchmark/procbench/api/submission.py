@@ -46,8 +46,8 @@ def save_submission(
         kept = [record for record in earlier if keep_other_seeds and record.seed != first.seed]
         row = _joined(submission, kept) if kept else submission
         save_row(out, row)
-    saved = {_content(unit.record) for unit in row}
-    lost = sorted({record.task for record in earlier if _content(record) not in saved})
+    changed = [record for record in earlier if record.submission != row[0].record.submission]
+    lost = sorted({record.task for record in changed if record not in kept})
     if lost:
         name, tasks = first.method.name, ", ".join(lost)
         log.warning("These predictions replace the earlier ones named %s, on %s.", name, tasks)
