@@ -119,3 +119,9 @@ def test_a_rows_commands_make_all_its_seeds_again(cli, tmp_path, monkeypatch):
     for command in row.commands:
         cli(*shlex.split(command)[1:])
     assert outside_rows("results")[0].records == row.records
+
+
+@pytest.mark.parametrize("steps", ["auto", "150%", [2, 3]])
+def test_the_limit_on_clusters_is_one_number(steps):
+    with pytest.raises(InputError, match="takes one number"):
+        procbench.score({"tea": RIGHT}, DATA, steps=steps)

@@ -24,10 +24,10 @@ def read_arrays(
 ) -> list[PredictedTask]:
     """Arrays may name any of the dataset's tasks. Only those of `tasks` are read."""
     given = {}
-    for task, video, array in _named_arrays(arrays, tasks, every_task):
-        if (task, video) in given:
-            raise InputError(f"Video {video} of task {task} has two predictions. Keep one.")
-        given[task, video] = array
+    for task_name, name, array in _named_arrays(arrays, tasks, every_task):
+        if (task_name, name) in given:
+            raise InputError(f"Video {name} of task {task_name} has two predictions. Keep one.")
+        given[task_name, name] = array
     predicted = []
     for task in tasks:
         found = {

@@ -98,8 +98,8 @@ def fit(
     steps = _checked_steps(steps, named, built, name)
     if max_steps < 1:
         raise InputError(f"max_steps must be at least 1, not {max_steps}.")
-    normalize = check_mode(normalize)
-    given, width = prepared(task.videos, normalize, features="features" in chosen.spec.needs)
+    mode = check_mode(normalize)
+    given, width = prepared(task.videos, mode, features="features" in chosen.spec.needs)
     fit_task = FitTask(
         name=task.name,
         seed=seed,
@@ -119,14 +119,14 @@ def fit(
         method=name,
         registered=chosen.address == name,
         params=built.model_dump(mode="json"),
-        normalize=normalize,
+        normalize=mode,
         width=width,
         fps=given[0].fps,
         segment_rows=given[0].segment_rows,
         steps=count,
-        step_names=step_names,
+        step_names=fit_task.step_names,
         step_of=fitted.step_of.tolist(),
-        procedure=procedure,
+        procedure=tuple(procedure),
         procbench=library_versions()["procbench-suite"],
     )
     return Model(described, fitted)
@@ -139,7 +139,7 @@ def _fit_steps(method: FittableMethod, task: FitTask, named: int) -> tuple[Fitte
     clusters = fitted.clusters_of(task.videos)
     own_order = fitted.arrays.get("procedure")
     order = usual_order(clusters) if own_order is None else own_order.tolist()
-    step_of = np.arange(task.steps)
+    step_of: Ints = np.arange(task.steps)
     if task.choose_steps:
         highest = max(named - 1, *order, *(int(ids.max()) for ids in clusters))
         step_of[highest + 1 :] = BACKGROUND

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,6 +25,7 @@ from procbench.execution.machine import limited_threads
 from procbench.planning.methods import ChosenMethod, choose_method
 from procbench.registry.plugins import names
 from procbench.tracks.fitted import BrokenContractError, Fitted, checked_arrays
+from procbench.tracks.inputs import Mode
 
 log = logging.getLogger("procbench")
 
@@ -42,7 +43,7 @@ class Description(BaseModel, frozen=True, defer_build=True, ser_json_inf_nan="co
     """False for a class of the user's own, which may share its name with a registered one."""
     params: dict[str, Any]
     """All of them, so that a later release's defaults don't change the model."""
-    normalize: Literal["center", "zscore", "unit", "none"]
+    normalize: Mode
     width: PositiveInt | None
     """Features a row. None for a method that reads none."""
     fps: PositiveFloat

@@ -89,14 +89,14 @@ def score(
     folder = Path(predictions).expanduser() if isinstance(predictions, str | PathLike) else None
     shown_name = name or ("predictions" if folder is None else folder.resolve().name)
     request = make_request(tasks=tasks, steps=steps, metrics=metrics, options=options)
-    if len(request.steps) > 1:
+    limit = request.steps[0] if request.steps else None
+    if len(request.steps) > 1 or isinstance(limit, str):
         raise InputError(f"--steps takes one number here, not {steps!r}.")
     if name is not None and not name.strip():
         raise InputError("--name must not be empty.")
     require_utf8("The name", shown_name)
     if seed is not None and not (isinstance(seed, Integral) and 0 <= seed <= _MAX_SEED):
         raise InputError(f"--seed takes a whole number from 0 to {_MAX_SEED:,}, not {seed!r}.")
-    limit = request.steps[0] if request.steps else None
     refuse_foreign_metrics(request.metrics, [DISCOVERY])
     extras = choose_metrics(request.metrics)
     matched = tuple(spec.name for spec in extras if not spec.named)

@@ -294,7 +294,8 @@ def _pooled(weights: Floats, tables: Floats | Ints) -> Floats:
     """For each resample, the weighted sum of the videos' clusters x steps tables."""
     videos, clusters, steps = tables.shape
     lines = tables.reshape(videos, clusters * steps).astype(float)
-    return (weights @ lines).reshape(len(weights), clusters, steps)
+    pooled: Floats = weights @ lines
+    return pooled.reshape(len(weights), clusters, steps)
 
 
 def _best_sums(gains: Floats) -> Floats:

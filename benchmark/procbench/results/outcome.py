@@ -131,9 +131,9 @@ class Outcome:
         # Only results on the same data and settings share a table.
         tables = defaultdict(list)
         for result in self.results:
-            data = sorted((task, it.labels) for task, it in result.records[0].cohort.items())
-            tables[_caption(result), *data].append((method_label(result), result.metrics))
-        parts = [html_table(caption, "method", lines) for (caption, *_), lines in tables.items()]
+            data = frozenset((task, it.labels) for task, it in result.records[0].cohort.items())
+            tables[_caption(result), data].append((method_label(result), result.metrics))
+        parts = [html_table(caption, "method", lines) for (caption, _), lines in tables.items()]
         notes = [note for result in self.results for note in result.notes]
         notes += [f"Skipped {entry['method']}: {entry['reason']}" for entry in self.skipped]
         notes += [f"Failed: {it['method']} on {it['task']}: {it['error']}" for it in self.failed]

@@ -5,7 +5,7 @@ An edit here runs every method again, as it may change what they saw.
 
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -17,7 +17,8 @@ from procbench.contracts.method import DiscoveryTask
 from procbench.errors import InputError, unknown
 from procbench.results.record import Settings
 
-MODES = ("center", "zscore", "unit", "none")
+Mode = Literal["center", "zscore", "unit", "none"]
+MODES: tuple[Mode, ...] = get_args(Mode)
 MOST_CHOSEN_STEPS = 64
 
 
@@ -80,10 +81,11 @@ def true_steps(task: Task) -> int:
     return len(np.setdiff1d(run_labels, [BACKGROUND]))
 
 
-def check_mode(mode: str) -> str:
-    if mode.lower() not in MODES:
-        raise unknown("normalisation", mode, MODES)
-    return mode.lower()
+def check_mode(name: str) -> Mode:
+    for mode in MODES:
+        if mode == name.lower():
+            return mode
+    raise unknown("normalisation", name, MODES)
 
 
 def normalize(features: Floats, mode: str) -> Floats:
