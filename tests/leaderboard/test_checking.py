@@ -144,6 +144,11 @@ def test_claiming_another_scorer_escapes_the_recount_but_loses_the_rank(results,
     assert "Unranked: KMeans" in (results / "README.md").read_text(encoding="utf-8")
 
 
+def test_the_front_page_says_where_a_whole_table_escaped_the_recount():
+    assert "they are unchecked" in markdown(run(scorer={"jaccard": "other"}))
+    assert "they are unchecked" not in markdown(run())
+
+
 @every_track
 def test_counts_forged_with_care_pass_until_the_prediction_is_rescored(results, track):
     path = edit(results, track, make_perfect, recount=True)

@@ -53,6 +53,13 @@ def test_a_suite_of_methods_without_features_is_honoured_under_its_own_options()
     assert (metrics["a"], metrics["b"]) == ("mof", "jaccard")
 
 
+def test_one_method_cant_rerank_the_table_of_a_suite_that_keeps_the_default():
+    records = run("a", suite="standard") + run("b", suite="standard") + run("c", rank_by="mof")
+    assert {line["rank_by"] for line in lines(records)} == {"jaccard"}
+    assert "Ranked by jaccard, though a suite asked for mof." in markdown(records)
+    assert "suite asked" not in markdown(run(suite="standard"), "mof")
+
+
 def test_a_suite_that_is_overruled_gets_a_note():
     assert "Ranked by mof, though a suite asked for step_f1." in markdown(
         run(rank_by="step_f1"), "mof"

@@ -56,8 +56,22 @@ def test_held_out_stands_beside_development_and_each_has_its_mean_and_release(bo
 def test_an_earlier_algorithm_of_the_same_name_has_a_row_of_its_own(board):
     _, rows = track_table(board)
     assert rows["keystep (tuned)"][3] == DASH
-    assert [cell == DASH for cell in rows["keystep of 0.1.0"]] == [True, True, True, False, True]
+    earlier = rows["keystep of 0.1.0 (earlier algorithm)"]
+    assert [cell == DASH for cell in earlier] == [True, True, True, False, True]
     assert "keystep of 0.1.0 are of an earlier, different algorithm" in board["README.md"]
+    assert board["pages/kitchen.md"].count("keystep** *(earlier algorithm)*") == 1
+
+
+def test_an_earlier_algorithm_is_named_so_even_without_the_present_one():
+    page = build_board(run("keystep", **made_by("0.1.0")))["README.md"]
+    assert "**keystep of 0.1.0**" in page
+    assert "an earlier, different algorithm than today's" in page
+
+
+def test_the_first_table_marks_a_leader_that_was_tuned_on_its_data():
+    records = run("keystep", 0.9, method=TUNED) + run("keystep", 0.9, method=TUNED, tasks=HELD_OUT)
+    _, development, held_out = markdown_tables(build_board(records)["README.md"])[0]
+    assert (development[1].endswith("(tuned)"), "tuned" in held_out[1]) == (True, False)
 
 
 def test_the_mean_is_bold_for_the_leader_and_its_ties_alone(board):

@@ -1,6 +1,6 @@
 """What the board says about a row's method: its name, its tags, and what it was told."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from procbench_leaderboard.board.about import about
 from procbench_leaderboard.bundled import bundled_spec
@@ -28,6 +28,8 @@ def tags(row: MethodRow) -> tuple[str, ...]:
         found.append("baseline")
     if method.outside:
         found.append("outside predictions")
+    if is_earlier_algorithm(row):
+        found.append("earlier algorithm")
     if method.search is not None:
         found.append(_SEARCHED)
     if len(tuned) == len(row.tasks):
@@ -45,17 +47,17 @@ def tags(row: MethodRow) -> tuple[str, ...]:
     return tuple(found)
 
 
-def front_name(row: MethodRow, releases: Mapping[str, set[str]]) -> str:
-    """Its name, and its release if the method was another algorithm then than in its other rows.
+def is_earlier_algorithm(row: MethodRow) -> bool:
+    """Whether its method's name meant another algorithm in the release that made it."""
+    spec = bundled_spec(row.example)
+    if spec is None or not row.releases:
+        return False
+    return set(row.releases) <= set(about().other_algorithm_in.get(spec.name, ()))
 
-    `releases` has, for each method's name, those of procbench that made its rows.
-    """
-    name = row.example.method.name
-    earlier = set(about().other_algorithm_in.get(name, ()))
-    is_earlier = bool(row.releases) and earlier.issuperset(row.releases)
-    if is_earlier and releases[name] - earlier and bundled_spec(row.example) is not None:
-        return f"{row.name} of {row.releases[-1]}"
-    return row.name
+
+def front_name(row: MethodRow) -> str:
+    """An earlier algorithm is named with its release, and so gets a line of its own."""
+    return f"{row.name} of {row.releases[-1]}" if is_earlier_algorithm(row) else row.name
 
 
 def tags_across_tables(

@@ -1,12 +1,11 @@
 """The front page: which method to use for which data, and how far to trust that."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from procbench_leaderboard.board import links
 from procbench_leaderboard.board.about import about
-from procbench_leaderboard.board.descriptions import TUNED, front_name
+from procbench_leaderboard.board.descriptions import TUNED, front_name, is_earlier_algorithm
 from procbench_leaderboard.board.front_data import FrontData, choose_front_data
 from procbench_leaderboard.board.overview import overview_grid
 from procbench_leaderboard.board.time_picture import TimePicture, time_picture
@@ -48,16 +47,14 @@ class FrontPage:
 def lay_out_front(rankings: Mapping[Section, Sequence[Ranking]]) -> FrontPage:
     front = choose_front_data(rankings)
     rows = [row for data in front for row in data.section.rows]
-    releases = _releases_by_method(rows)
-    tracks = _shortened(track_tables(front, releases))
+    tracks = _shortened(track_tables(front))
     blocks = [block for track in tracks for block in track.blocks]
     meanings = about().metrics
 
     shown = {data.section for data in front}
     apart = [section for section in rankings if section not in shown]
-    names = {front_name(row, releases): row for row in rows}
     return FrontPage(
-        overview=overview_grid(front, releases),
+        overview=overview_grid(front),
         tracks=tracks,
         picture=time_picture(tracks[0]) if tracks else None,
         metrics={it.metric: meanings[it.metric] for it in blocks if it.metric in meanings},
@@ -65,7 +62,7 @@ def lay_out_front(rankings: Mapping[Section, Sequence[Ranking]]) -> FrontPage:
         has_tuned=any(TUNED in line.cells[0].tags for block in blocks for line in block.lines),
         has_both_splits=len({data.held_out for data in front}) > 1,
         releases_differ=_releases_differ(front),
-        earlier_algorithms=sorted(name for name, row in names.items() if name != row.name),
+        earlier_algorithms=sorted({front_name(row) for row in rows if is_earlier_algorithm(row)}),
         own_methods=sorted({row.example.method.name for row in rows if _is_our_own(row)}),
         reimplemented=sorted({row.example.method.name for row in rows if _is_from_a_paper(row)}),
         label_only=_dataset_links([section for section in apart if not section.has_features]),
@@ -75,13 +72,6 @@ def lay_out_front(rankings: Mapping[Section, Sequence[Ranking]]) -> FrontPage:
             if section.has_features
         ],
     )
-
-
-def _releases_by_method(rows: Sequence[MethodRow]) -> dict[str, set[str]]:
-    releases = defaultdict(set)
-    for row in rows:
-        releases[row.example.method.name].update(row.releases)
-    return dict(releases)
 
 
 def _releases_differ(front: Sequence[FrontData]) -> bool:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from procbench_leaderboard.board.descriptions import told_to_all
+from procbench_leaderboard.board.descriptions import is_earlier_algorithm, told_to_all
 from procbench_leaderboard.ranking.code_versions import all_records, differing_libraries
 from procbench_leaderboard.ranking.grouping import group_by
 from procbench_leaderboard.ranking.intervals import FEWEST_GROUPS, RELIABLE_GROUPS, Groups
 from procbench_leaderboard.ranking.rows import MethodRow
+from procbench_leaderboard.ranking.scorers import metrics_scored_differently
 from procbench_leaderboard.ranking.standings import Ranking
 from procbench_leaderboard.ranking.tables import Table
 from procbench_leaderboard.text import counted, first_few, format_pairs, listed
@@ -29,6 +30,7 @@ def cautions(rankings: Sequence[Ranking]) -> list[str]:
     notes = [*_single_seeds(rankings)]
     for ranking in rankings:
         notes += _unmet_rank_by(ranking)
+        notes += _unchecked_scores(ranking)
         notes += _code_versions(ranking)
         notes += _variants(ranking)
         notes += _too_few_groups(ranking)
@@ -65,6 +67,9 @@ def _releases(ranking: Ranking) -> Iterator[str]:
     releases = sorted({release for row in ranking.rows for release in row.releases})
     if releases:
         yield f"Made with procbench {listed(releases)}."
+    earlier = {row.example.method.name for row in ranking.rows if is_earlier_algorithm(row)}
+    for name in sorted(earlier):
+        yield f"Today's {name} is a different algorithm from the one marked as earlier."
 
 
 def _unmet_rank_by(ranking: Ranking) -> Iterator[str]:
@@ -77,6 +82,14 @@ def _unmet_rank_by(ranking: Ranking) -> Iterator[str]:
             )
         elif metric != ranking.metric:
             yield f"Ranked by {ranking.metric}, though a suite asked for {metric}."
+
+
+def _unchecked_scores(ranking: Ranking) -> Iterator[str]:
+    """Records of another scorer still rank where the table has none of the installed one."""
+    installed = ranking.table.track.scorer()
+    records = all_records(standing.row for standing in ranking.ranked)
+    if any(ranking.metric in metrics_scored_differently(it, installed) for it in records):
+        yield f"Some scores come from another version of {ranking.metric}, so they are unchecked."
 
 
 def _code_versions(ranking: Ranking) -> Iterator[str]:

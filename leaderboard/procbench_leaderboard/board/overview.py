@@ -1,12 +1,11 @@
 """The table at the top of the board, which names the best methods for each kind of data."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 from procbench import TRACKS, Track
 from procbench_leaderboard.board import links
 from procbench_leaderboard.board.about import about
-from procbench_leaderboard.board.descriptions import front_name
+from procbench_leaderboard.board.descriptions import front_name, tags_across_tables
 from procbench_leaderboard.board.front_data import FrontData
 from procbench_leaderboard.board.track_tables import split_title
 from procbench_leaderboard.ranking.sections import setting_order
@@ -15,7 +14,7 @@ from procbench_leaderboard.render.cells import BLANK, Cell, Grid, percent
 from procbench_leaderboard.text import counted, first_few, format_pairs
 
 
-def overview_grid(front: Sequence[FrontData], releases: Mapping[str, set[str]]) -> Grid:
+def overview_grid(front: Sequence[FrontData]) -> Grid:
     """A line for each set of data, and a column for one setting of each track."""
     rankings = [ranking for data in front for ranking in data.rankings]
     columns = []
@@ -27,7 +26,7 @@ def overview_grid(front: Sequence[FrontData], releases: Mapping[str, set[str]]) 
     rows = []
     for data in front:
         by_heading = {_heading(ranking): ranking for ranking in data.rankings}
-        cells = [_leader_cell(by_heading.get(column), releases) for column in columns]
+        cells = [_leader_cell(by_heading.get(column), data) for column in columns]
         rows.append([_data_cell(data), *cells, _kind_cell(data)])
     return Grid("The best method for each kind of data", ["Data", *columns, "What it is"], rows)
 
@@ -67,7 +66,7 @@ def _kind_cell(data: FrontData) -> Cell:
     return Cell(kind, detail=f"({'; '.join(facts)})")
 
 
-def _leader_cell(ranking: Ranking | None, releases: Mapping[str, set[str]]) -> Cell:
+def _leader_cell(ranking: Ranking | None, data: FrontData) -> Cell:
     if ranking is None:
         return BLANK
     if not ranking.ranked:
@@ -76,19 +75,24 @@ def _leader_cell(ranking: Ranking | None, releases: Mapping[str, set[str]]) -> C
     score = percent(leader.score or 0)
     if leader.margin is not None:
         score += f"\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{percent(leader.margin)}"
-    cell = Cell(front_name(leader.row, releases), bold=True)
-    return replace(cell, detail="; ".join([score, *_rivals(ranking, releases)]))
+    development, held_out = ([], [leader.row]) if data.held_out else ([leader.row], [])
+    return Cell(
+        front_name(leader.row),
+        bold=True,
+        detail="; ".join([score, *_rivals(ranking)]),
+        tags=tags_across_tables(development, held_out),
+    )
 
 
-def _rivals(ranking: Ranking, releases: Mapping[str, set[str]]) -> list[str]:
-    tied = [front_name(it.row, releases) for it in ranking.ranked if it.verdict == "tie"]
+def _rivals(ranking: Ranking) -> list[str]:
+    tied = [front_name(it.row) for it in ranking.ranked if it.verdict == "tie"]
     untested = [it.row.name for it in ranking.ranked if it.verdict is None]
     parts = []
     if tied:
         parts.append(f"tied with {first_few(tied)}")
     elif len(ranking.ranked) > 1:
         second = ranking.ranked[1]
-        parts.append(f"next {front_name(second.row, releases)} {percent(second.score or 0)}")
+        parts.append(f"next {front_name(second.row)} {percent(second.score or 0)}")
     if not ranking.bootstraps:
         parts.append("too few groups to tell")
     elif untested:

@@ -9,7 +9,7 @@ from procbench_leaderboard.board.track_tables import TrackTable
 from procbench_leaderboard.render.cells import percent
 from procbench_leaderboard.rounding import without_noise
 
-# In the units of templates/time_picture.html, whose view is 420 x 300.
+# In the units of templates/board/time_picture.html, whose view is 420 x 300.
 _LEFT, _RIGHT, _TOP, _BOTTOM = 40, 408, 28, 258
 _LETTER_WIDTH, _LINE_HEIGHT, _LABEL_GAP = 6.6, 12, 7
 

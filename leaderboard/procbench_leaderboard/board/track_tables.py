@@ -85,8 +85,7 @@ class TrackTable:
     notes: Sequence[str]
 
 
-def track_tables(front: Sequence[FrontData], releases: Mapping[str, set[str]]) -> list[TrackTable]:
-    """`releases` has, for each method's name, those of procbench that made its rows."""
+def track_tables(front: Sequence[FrontData]) -> list[TrackTable]:
     titled = any(data.held_out for data in front)
     tables = []
     for track in TRACKS.values():
@@ -96,7 +95,7 @@ def track_tables(front: Sequence[FrontData], releases: Mapping[str, set[str]]) -
         }
         present = {data: members for data, members in rankings.items() if members}
         if present:
-            tables.append(_track_table(track, present, releases, titled=titled))
+            tables.append(_track_table(track, present, titled=titled))
     return tables
 
 
@@ -108,11 +107,7 @@ def split_title(data: Sequence[FrontData]) -> str:
 
 
 def _track_table(
-    track: Track,
-    rankings: Mapping[FrontData, Sequence[Ranking]],
-    releases: Mapping[str, set[str]],
-    *,
-    titled: bool,
+    track: Track, rankings: Mapping[FrontData, Sequence[Ranking]], *, titled: bool
 ) -> TrackTable:
     by_split = group_by(rankings, lambda data: data.held_out)
     groups = [ColumnGroup(split_title(data) if titled else "", data) for data in by_split.values()]
@@ -125,7 +120,7 @@ def _track_table(
         summary=about().track(track.name).summary,
         groups=groups,
         blocks=[
-            Block(setting, metric, _lines(dict(pairs), groups, releases))
+            Block(setting, metric, _lines(dict(pairs), groups))
             for (setting, metric), pairs in by_setting.items()
         ],
         notes=_cautions([ranking for _, ranking in placed]),
@@ -133,14 +128,12 @@ def _track_table(
 
 
 def _lines(
-    rankings: Mapping[FrontData, Ranking],
-    groups: Sequence[ColumnGroup],
-    releases: Mapping[str, set[str]],
+    rankings: Mapping[FrontData, Ranking], groups: Sequence[ColumnGroup]
 ) -> list[MethodLine]:
     methods: dict[_MethodKey, dict[Ranking, MethodRow]] = {}
     for ranking in rankings.values():
         for row in ranking.rows:
-            key = front_name(row, releases), row.example.method.outside
+            key = front_name(row), row.example.method.outside
             methods.setdefault(key, {})[ranking] = row
 
     tables = {group: [rankings[it] for it in group.data if it in rankings] for group in groups}

@@ -181,8 +181,14 @@ def _make_table(
     )
 
 
-def _suite_metrics(records: Iterable[Record]) -> tuple[str, ...]:
+def _suite_metrics(records: Sequence[Record]) -> tuple[str, ...]:
     requests = {(record.rank_by, record.method.name) for record in records if record.rank_by}
+    if requests:
+        # A suite that names none asks for the default. Or one record could re-rank all the others.
+        for record in records:
+            if record.suite is not None and record.rank_by is None:
+                default = TRACKS[record.track].ranking_metric(record.settings)
+                requests.add((default, record.method.name))
     # Sorted, so that equal counts come in the same order for any order of the records.
     methods_asking = Counter(sorted(metric for metric, _ in requests))
     return tuple(metric for metric, _ in methods_asking.most_common())
