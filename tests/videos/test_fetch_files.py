@@ -44,6 +44,7 @@ def fetch(cli, server, monkeypatch):
 def test_a_second_run_asks_for_nothing(fetch, server, tmp_path):
     assert "12 files fetched, 0 already there" in fetch().stdout
     assert content_of(tmp_path / "set") == FILES
+    assert [path.name for path in (tmp_path / "set").iterdir()] == ["features"]
     assert "0 files fetched, 12 already there" in fetch().stdout
     assert len(server.requests) == 12
 

@@ -1,9 +1,11 @@
 """Gets the files that a source lists, several at a time, and checks each against its SHA-256."""
 
 import hashlib
+import os
 import shutil
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from multiprocessing.pool import ThreadPool
@@ -39,9 +41,18 @@ def fetch_files(
         # Unlike an executor's, this pool's threads don't hold up Ctrl-C while a server stalls.
         with ThreadPool(_AT_A_TIME) as pool:
             try:
-                return list(pool.imap(fetcher.fetch, files))
+                results = list(pool.imap(fetcher.fetch, files))
             finally:
                 fetcher.stop.set()
+    for file, result in zip(files, results, strict=True):
+        if result.state == "fetched":
+            with suppress(OSError):  # It holds an unfinished download, or is gone already.
+                os.removedirs(_work_copy(root, file).parent)
+    return results
+
+
+def _work_copy(root: Path, file: SourceFile) -> Path:
+    return root / WORK_FOLDER / "files" / file.path
 
 
 @dataclass
@@ -102,7 +113,7 @@ class _Fetcher:
 
     def _get(self, file: SourceFile, origin: Origin) -> Path:
         """A sound copy in the work folder. Only such a copy ever takes the file's own name."""
-        copy = self.root / WORK_FOLDER / "files" / file.path
+        copy = _work_copy(self.root, file)
         is_resumed = isinstance(origin, str) and part_file(copy).exists()
         if isinstance(origin, Path):
             _copy(origin, copy)
