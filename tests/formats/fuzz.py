@@ -2,10 +2,12 @@
 
     python -m tests.formats.fuzz PARSER [--seconds 600] [--seed 0] [--out FOLDER]
 
-It is no part of the test run. The first input of each kind of failure is kept in FOLDER.
+It is no part of the test run. The first input of each kind of failure is kept in FOLDER. After a
+crash of the process, its input is still in a subfolder of FOLDER.
 """
 
 import argparse
+import faulthandler
 import io as memory
 import logging
 import os
@@ -200,7 +202,6 @@ def fuzz(parser, seconds, seed, scratch, out):
             if failure not in failures:
                 failures.add(failure)
                 kept = out / f"{parser}-{len(failures)}-{name}"
-                out.mkdir(parents=True, exist_ok=True)
                 kept.write_bytes(path.read_bytes())
                 print(f"{failure}: {kept}", flush=True)
         counts[outcome] += 1
@@ -223,7 +224,9 @@ def main():
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
     logging.disable()
     warnings.simplefilter("ignore")
-    with tempfile.TemporaryDirectory() as scratch:
+    faulthandler.enable()
+    given.out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=given.out) as scratch:
         os.environ["PROCBENCH_CACHE"] = str(Path(scratch, "cache"))
         return fuzz(given.parser, given.seconds, given.seed, Path(scratch), given.out)
 

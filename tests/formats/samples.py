@@ -287,6 +287,11 @@ def whisper_json(spans):
     return json.dumps({"text": "", "segments": segments})
 
 
+def whisper_cpp(spans):
+    found = [{"timestamps": {"from": clock(a), "to": clock(b)}, "text": n} for n, a, b in spans]
+    return json.dumps({"transcription": found})
+
+
 SUBTITLE_FORMS = {
     "v.srt": subrip,
     "v.vtt": lambda spans: (
@@ -297,4 +302,8 @@ SUBTITLE_FORMS = {
         "start\tend\ttext\n" + "".join(f"{a * 10}\t{b * 10}\t{n}\n" for n, a, b in spans)
     ),
     "v.json": whisper_json,
+    "cpp.json": whisper_cpp,
+    "transformers.json": lambda spans: json.dumps(
+        {"chunks": [{"timestamp": [a / 100, b / 100], "text": n} for n, a, b in spans]}
+    ),
 }

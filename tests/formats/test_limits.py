@@ -14,6 +14,7 @@ from scipy.io import savemat
 from procbench import InputError, io
 from procbench_datasets.reading.matlab import read_matlab
 from tests.datasets.helper import cells
+from tests.formats.oversized import CHAR, element, matlab
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the cap on memory.")
@@ -38,6 +39,14 @@ def test_ordinary_matlab_files_pass_the_check(tmp_path, compressed):
     found = read_matlab(tmp_path / "a.mat", "a", "b")
     np.testing.assert_array_equal(found["a"][3, 0], large)
     assert found["b"]["d"][0, 0]["e"][0, 0] == 2
+
+
+def test_matlab_text_without_a_shape_never_reaches_scipy(tmp_path):
+    flags = element(6, bytes([CHAR]).ljust(8, b"\0"))
+    variable = element(14, flags + element(5, b"") + element(1, b"a") + element(16, b"text"))
+    (tmp_path / "a.mat").write_bytes(matlab(variable))
+    with pytest.raises(InputError, match="no shape"):
+        read_matlab(tmp_path / "a.mat", "a")
 
 
 def test_hdf5_opens_no_other_file(tmp_path):

@@ -70,6 +70,8 @@ def test_features(tmp_path, form):
 @pytest.mark.parametrize("name", SUBTITLE_FORMS)
 def test_subtitles(tmp_path, name):
     for seed in range(ROUNDS):
-        spans = random_spans(random.Random(seed), [*NAMES, "a --> b", "10 --> 20 degrees"])
+        spans = random_spans(
+            random.Random(seed), [*NAMES, "a --> b", "10 --> 20 degrees", "<5 or >9"]
+        )
         captions = io.read_subtitles(saved(tmp_path, name, SUBTITLE_FORMS[name](spans), seed))
         assert [hundredths(c.text, c.start, c.end) for c in captions] == spans, seed

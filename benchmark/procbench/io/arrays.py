@@ -17,6 +17,9 @@ from procbench.errors import InputError
 from procbench.io.limits import MAX_EXPANSION, MAX_ROWS, MAX_VALUES, MAX_WIDTH, SMALL_ARRAY_BYTES
 from procbench.io.text import check_download
 
+FEATURE_NAMES = ("features", "feats")
+"""Of several arrays in a file, the one with such a name is read."""
+
 _MAX_HEADER_BYTES = 2**14
 _DAMAGE = (
     ValueError,
@@ -71,9 +74,14 @@ def _open_array(path: Path) -> Iterator[tuple[IO[bytes], int]]:
                 raise InputError(f"{path}: this file is {pickled or _kind(head)}.")
             archive = stack.enter_context(zipfile.ZipFile(file))
             members = archive.infolist()
+            named = [each for each in members if Path(each.filename).stem in FEATURE_NAMES]
+            members = named or members
             if len(members) != 1:
                 names = ", ".join(member.filename.removesuffix(".npy") for member in members[:5])
-                raise InputError(f"{path}: expected one array, but found {len(members)}: {names}.")
+                raise InputError(
+                    f"{path}: expected one array, but found {len(members)}: {names}. Name the "
+                    "one to read `features`."
+                )
             yield stack.enter_context(archive.open(members[0])), members[0].file_size
     except InputError:
         raise

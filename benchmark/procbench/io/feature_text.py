@@ -19,7 +19,13 @@ _MAX_CELL_CHARACTERS = 50
 _COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")
 _NUMBER = re.compile(r"[-+\u2212]?([\d.]+(e[-+]?\d*)?|nan|inf|infinity)", re.I)
 _ROW_NUMBER = re.compile(r"index|idx|row|unnamed 0( \d)?")
-_CLOCK = re.compile(r"(time|timestamp|t)( (in )?(s|secs?|seconds|ms|us|ns))?|seconds")
+_CLOCK = re.compile(
+    r"((frame|unix|start|end) ?)?(time|timestamp)( (in )?(s|secs?|seconds|ms|us|ns))?"
+    r"|(t|start|end)( (s|secs?|ms|frame))?|seconds"
+)
+_TRUTH = re.compile(r"(label|class|step|ground ?truth|gt)( (id|name))?")
+_MISSING = ("na", "n/a", "#n/a", "none", "null")
+_EMPTY_CELLS = ' \t,;"\xa0'
 
 
 @dataclass(frozen=True)
@@ -44,7 +50,7 @@ def find_layout(text: str, path: Path) -> Layout:
     lines = [
         (number, line)
         for number, line in enumerate(every_line, 1)
-        if line.strip(' \t,;"\xa0') and not _COMMENT.match(line)
+        if line.strip(_EMPTY_CELLS) and not _COMMENT.match(line)
     ]
     head = enumerate(lines[:_MAX_HEAD_LINES])
     first = next((place for place, (_, line) in head if _is_numbers(line)), None)
@@ -52,7 +58,8 @@ def find_layout(text: str, path: Path) -> Layout:
         cause = "expected rows of numbers, but found text" if lines else "the file is empty"
         raise InputError(f"{path}: {cause}.")
     sample = lines[min(first + 1, len(lines) - 1)][1].strip()
-    spaced = re.search(r'[\d"]\s+[-+\d"]', sample) is not None
+    # The space between a date and its time of day parts no cells.
+    spaced = re.search(r'[\d"]\s+(?!\d\d?:)[-+\d"]', sample) is not None
     delimiter = ";" if ";" in sample else "," if "," in sample and not spaced else None
 
     notes = []
@@ -61,31 +68,40 @@ def find_layout(text: str, path: Path) -> Layout:
         first += 1
         notes.append("A first line 0, 1, ... above the features was read as their header")
     # numpy.savetxt writes its header as a comment, so this looks at those too.
-    above = [line for line in every_line[: lines[first][0] - 1] if line.strip(' \t,;"\xa0')]
+    above = [line for line in every_line[: lines[first][0] - 1] if line.strip(_EMPTY_CELLS)]
     cells = len(_cells(lines[first][1], delimiter))
     check_size((len(lines) - first, cells), path)
     header = _find_header(above[-_MAX_HEAD_LINES:], lines[first:], delimiter, path)
-    skipped = _positions(header)
+    positions = _positions(header)
+    truth = [n for n, heading in enumerate(header) if _TRUTH.fullmatch(heading_words(heading))]
+    skipped = [*positions, *truth]
     if len(skipped) == cells:
-        raise InputError(f"{path}: it has only columns of row numbers and times.")
-    named = [header[column] for column in skipped if header[column]]
-    if named:
-        notes.append(f"Columns that only place a row were not used as features: {', '.join(named)}")
+        raise InputError(f"{path}: it has only columns of row numbers, times and labels.")
+    for columns, content in ((positions, "only place a row"), (truth, "hold labels")):
+        named = ", ".join(header[column] for column in columns if header[column])
+        if named:
+            notes.append(f"Columns that {content} were not used as features: {named}")
+    between = every_line[lines[first][0] : lines[-1][0]]
+    if any(line.strip(" ") and not line.strip(_EMPTY_CELLS) for line in between):
+        notes.append("Rows of empty cells were dropped; if they stand for frames, fill them in")
     features = sorted(set(range(cells)) - set(skipped))
     return Layout(lines[first:], delimiter, cells, features, tuple(notes))
 
 
 def parse_values(layout: Layout, path: Path) -> NDArray[np.float64]:
     lines, delimiter = layout.lines, layout.delimiter
+    # The other columns may hold text, such as a date or the video's name.
+    unread = dict.fromkeys(set(range(layout.cells)) - set(layout.features), len)
     try:
         plain = (_plain(line, delimiter) for _, line in lines)
-        values = np.loadtxt(plain, delimiter=delimiter, ndmin=2, comments=None)
+        values = np.loadtxt(plain, delimiter=delimiter, ndmin=2, comments=None, converters=unread)
         if values.shape != (len(lines), layout.cells):
             raise ValueError("some lines hold no numbers.")
     except ValueError as error:
         for number, line in lines:
             cells, where = _cells(line, delimiter), f"{path}, line {number}"
-            wrong = [cell for cell in cells if not _NUMBER.fullmatch(cell.strip())]
+            read = [cell for column, cell in enumerate(cells) if column not in unread]
+            wrong = [cell for cell in read if not _NUMBER.fullmatch(cell.strip())]
             if wrong:
                 raise InputError(f"{where}: {wrong[0][:50]!r} is not a number.") from None
             if len(cells) != layout.cells:
@@ -99,6 +115,10 @@ def parse_values(layout: Layout, path: Path) -> NDArray[np.float64]:
 def _is_numbers(line: str) -> bool:
     """Mostly numbers, so that a damaged first row is an error and not taken for a title."""
     cells = re.findall(r'[^\s,;"]+', line[:1000])
+    if cells and all(cell.lower() in _MISSING for cell in cells):
+        return True
+    if cells and _is_position(cells[0], 0):  # As in frame,0,1,2.
+        return False
     numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
     return numbers > 0 and (numbers == len(cells) or (2 * numbers >= len(cells) > 2))
 
@@ -164,7 +184,7 @@ def _is_position(heading: str, column: int) -> bool:
     words = heading_words(heading)
     if _ROW_NUMBER.fullmatch(words):
         return column == 0 or words.startswith("unnamed")
-    return heading_role(heading) == "frame" or _CLOCK.fullmatch(words) is not None
+    return heading_role(heading) in ("frame", "video") or _CLOCK.fullmatch(words) is not None
 
 
 def _plain(line: str, delimiter: str | None) -> str:

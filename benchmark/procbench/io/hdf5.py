@@ -9,12 +9,11 @@ from typing import Any
 from numpy.typing import NDArray
 
 from procbench.errors import InputError
-from procbench.io.arrays import check_expansion, check_size
+from procbench.io.arrays import FEATURE_NAMES, check_expansion, check_size
 from procbench.io.limits import MAX_HDF5_OBJECTS
 from procbench.io.text import check_download
 
 HDF5_SUFFIXES = (".h5", ".hdf5", ".hdf")
-_FEATURE_NAMES = ("features", "feats")
 
 
 def hdf5_names(path: Path) -> list[str]:
@@ -58,7 +57,7 @@ def _find_array(file: Any, name: str | None, path: Path) -> Any:
     if any(key.endswith("block0_values") for key in arrays):
         raise InputError(f"{path}: a pandas table. Save it with `to_csv`, or its values as .npy.")
     matrices = [key for key, array in arrays.items() if array.ndim >= 2]
-    named = [key for key in arrays if key.rpartition("/")[2].lower() in _FEATURE_NAMES]
+    named = [key for key in arrays if key.rpartition("/")[2].lower() in FEATURE_NAMES]
     found = named or matrices or list(arrays)
     if len(found) != 1:
         raise InputError(

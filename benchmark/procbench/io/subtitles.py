@@ -4,7 +4,7 @@ import html
 import re
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from procbench.contracts.data import Caption
 from procbench.errors import InputError
@@ -16,7 +16,7 @@ from procbench.io.text import composed, read_text
 
 _TIMING = re.compile(r"(\d\S{0,30}?)\s*-{1,2}>\s*(\d\S*)")
 _DAMAGED_TIMING = re.compile(r"\d+:\d\d\S*\s*-->|.{0,30}-->\s*\d+:\d\d:\d\d")
-_MARKUP = re.compile(r"</?[a-zA-Z\d][^<>]*>|\{\\[^{}]*\}")
+_MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|<\d[\d:.,]*>|\{\\[^{}]*\}")
 _NO_CUE = re.compile(r"(NOTE|STYLE|REGION)\b")
 _WHISPER_COLUMNS = ("start", "end", "text")
 _MAX_HEAD_LINES = 10
@@ -68,16 +68,32 @@ def _caption(start: float, end: float, text: str) -> Caption:
 
 def _whisper_json(path: Path) -> list[Caption]:
     content = read_json(path)
-    captions = []
     try:
-        for segment in content["segments"]:
-            start, end = (parse_time(str(segment[key]), str(path)) for key in ("start", "end"))
-            captions.append(_caption(start, end, segment["text"].encode(errors="replace").decode()))
-    except (LookupError, TypeError, AttributeError):
+        segments = _whisper_segments(content, str(path))
+        return [_caption(a, b, text.encode(errors="replace").decode()) for a, b, text in segments]
+    except InputError:
+        raise
+    except (LookupError, TypeError, AttributeError, ValueError):
         raise InputError(
             f"{path}: expected `segments` with start, end and text, as Whisper writes them."
         ) from None
-    return captions
+
+
+def _whisper_segments(content: Any, where: str) -> list[tuple[float, float, Any]]:
+    if "transcription" in content:  # whisper.cpp
+        found = [
+            (segment["timestamps"]["from"], segment["timestamps"]["to"], segment["text"])
+            for segment in content["transcription"]
+        ]
+    elif "chunks" in content:  # transformers, which may leave the last end open.
+        found = []
+        for chunk in content["chunks"]:
+            start, end = chunk["timestamp"]
+            found.append((start, start if end is None else end, chunk["text"]))
+    else:
+        segments = content if isinstance(content, list) else content["segments"]
+        found = [(segment["start"], segment["end"], segment["text"]) for segment in segments]
+    return [(parse_time(str(a), where), parse_time(str(b), where), text) for a, b, text in found]
 
 
 def _whisper_tsv(text: str, path: Path) -> list[Caption]:
@@ -116,6 +132,8 @@ def _captions(text: str, path: Path) -> list[Caption]:
         start, end = parse_time(timing[1], where), parse_time(timing[2], where)
         cues.append(_Cue(start, end, _spoken(lines[first + 1 : stop], last=stop is None)))
 
+    if "<u>" in text:
+        cues = _join_highlights(cues)
     rolling = "<c>" in text or _is_rolling(cues)
     captions = []
     shown: set[str] = set()
@@ -139,12 +157,24 @@ def _is_timing(line: str, above: str) -> bool:
     return starts_cue and _DAMAGED_TIMING.match(line) is not None
 
 
+def _join_highlights(cues: list[_Cue]) -> list[_Cue]:
+    """To underline each word as it is spoken, Whisper repeats the sentence in a cue for each."""
+    joined: list[_Cue] = []
+    for cue in cues:
+        if joined and (joined[-1].lines, joined[-1].end) == (cue.lines, cue.start):
+            joined[-1] = joined[-1]._replace(end=cue.end)
+        else:
+            joined.append(cue)
+    return joined
+
+
 def _is_rolling(cues: list[_Cue]) -> bool:
     """Whether most cues keep the last line of the one before, above a new one or for an instant."""
     kept = 0
     for before, cue in pairwise(cues):
-        keeps_line = bool(cue.lines) and cue.lines[:1] == before.lines[-1:]
-        if keeps_line and (len(cue.lines) > 1 or cue.end - cue.start < _BRIDGE_SECONDS):
+        is_instant = cue.end - cue.start < _BRIDGE_SECONDS
+        above = cue.lines if is_instant else cue.lines[:-1]
+        if before.lines and before.lines[-1] in above and cue.lines[0] in before.lines:
             kept += 1
     return 2 * kept >= len(cues)
 

@@ -110,6 +110,8 @@ class _Walk:
             return  # SciPy finds no name for it, so it is never asked for.
         dimensions = self._head(stream, end)
         shape = struct.unpack(f"{self._order}{len(dimensions) // 4}I", dimensions[:128])
+        if not shape:  # SciPy would crash the process on such text.
+            raise ValueError("an array has no shape")
         name = self._head(stream, end).decode("latin-1")
         if depth == 0 and name not in self._names:
             return
