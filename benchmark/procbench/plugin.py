@@ -38,7 +38,7 @@ _FORMATS: list[tuple[FileContent, str, str, str]] = [
     ("labels", "boris", ".csv .tsv", "BORIS's aggregated events, or its START and STOP rows"),
     ("labels", "elan", ".eaf .txt", "ELAN's files and its tab-delimited export"),
     ("labels", "via", ".csv .json", "VIA's temporal segments and its projects"),
-    ("labels", "label-studio", ".json", "Label Studio's JSON and JSON-MIN exports"),
+    ("labels", "label-studio", ".json .csv", "Label Studio's JSON, JSON-MIN and CSV exports"),
     ("labels", "label-json", ".json", "ActivityNet's and COIN's layout, or lists of spans"),
     ("labels", "label-xml", ".xml", "The tracks of CVAT for video; Breakfast's XML"),
     ("features", "numpy", ".npy .npz", "One array; the output of video_features"),

@@ -113,6 +113,42 @@ def via_project(spans):
     return json.dumps(project | {"metadata": dict(enumerate(items))})
 
 
+def via_metadata(spans):
+    names = {name: str(number) for number, (name, _, _) in enumerate(spans)}
+    attribute = {"aname": "Activity", "options": {key: name for name, key in names.items()}}
+    head = [
+        '# - metadata of {""1"":""3""} means option "3", as in [1.349,2.741',
+        f"# ATTRIBUTE = {json.dumps({'1': attribute})}",
+        "# CSV_HEADER = metadata_id,file_list,temporal_coordinates,spatial_coordinates,metadata",
+    ]
+    rows = [["1_a", '["v.mp4"]', [0.5], [2, 1, 1, 5, 5], "{}"]]
+    for name, a, b in spans:
+        rows.append(["1_b", '["v.mp4"]', [a / 100, b / 100], [], json.dumps({"1": names[name]})])
+    return "\n".join([*head, table(rows)])
+
+
+def label_studio_table(spans):
+    header = ["annotation_id", "annotator", "audio", "label", "lead_time"]
+    regions = json.dumps(json.loads(label_studio_min(spans))[0]["label"])
+    return table([header, [4, 1, "/data/local-files/?d=v.wav", regions, 12.5]])
+
+
+def label_studio_storage(spans):
+    result = [{"value": region} for region in json.loads(label_studio_min(spans))[0]["label"]]
+    return json.dumps({"result": result, "task": {"data": {"video": "s3://clips/v.mp4"}}})
+
+
+def captions(spans):
+    times = [[a / 100, b / 100] for _, a, b in spans]
+    return json.dumps({"v": {"timestamps": times, "sentences": [name for name, _, _ in spans]}})
+
+
+def video_list(spans):
+    found = [{"id": 3, "start": a / 100, "end": b / 100, "labels": [n]} for n, a, b in spans]
+    videos = [{"video_uid": "w", "segments": found[:1]}, {"video_uid": "v", "segments": found}]
+    return json.dumps({"videos": videos})
+
+
 def records(spans):
     return json.dumps([{"start": a / 100, "end": b / 100, "label": name} for name, a, b in spans])
 
@@ -195,17 +231,34 @@ SPAN_FORMS = {
         ),
         {},
     ),
+    "elan export, no duration": (
+        "v.txt",
+        headed("", lambda n, a, b: ("t", "", clock(a), a / 100, clock(b), b / 100, n), "\t"),
+        {},
+    ),
+    "elan export, no tier": (
+        "v.txt",
+        headed("", lambda n, a, b: (clock(a), clock(b), clock(b - a), n), "\t"),
+        {},
+    ),
+    "elan export, with files": (
+        "all.txt",
+        headed("", lambda n, a, b: ("t", "", a * 10, b * 10, (b - a) * 10, n, "v.eaf"), "\t"),
+        {},
+    ),
+    "pandas without headings": ("v.csv", headed("0,1,2", plain), {}),
     "boris": (
         "v.tsv",
         headed(
-            "Observation id,Media duration (s),Subject,Behavior,Start (s),Stop (s)",
-            lambda *span: ("o1", 99.5, "P1", *plain(*span)),
+            "Observation id,Time offset (s),Media duration (s),Subject,Behavior,Start (s),Stop (s)",
+            lambda *span: ("o1", 0, 99.5, "P1", *plain(*span)),
             "\t",
         ),
         {},
     ),
     "boris events": ("export.csv", boris_events, {}),
     "via table": ("export.csv", via_table, {}),
+    "via metadata": ("export.csv", via_metadata, {}),
     "via project": ("project.json", via_project, {}),
     "eaf": ("session.eaf", eaf, {}),
     "cvat": ("v.xml", cvat, FRAMES),
@@ -223,6 +276,10 @@ SPAN_FORMS = {
         FRAMES,
     ),
     "label studio min": ("export.json", label_studio_min, {}),
+    "label studio table": ("export.csv", label_studio_table, {}),
+    "label studio storage": ("4.json", label_studio_storage, {}),
+    "activitynet captions": ("all.json", captions, {}),
+    "list of videos": ("all.json", video_list, {}),
     "activitynet": ("all.json", database("annotations"), {}),
     "coin": ("all.json", database("annotation"), {}),
     "records": ("v.json", records, {}),
@@ -247,6 +304,7 @@ ROW_FORMS = {
     "scores": ("v.csv", numbered("frame,label,score", lambda n, name: (n, name, 0.5))),
     "all videos": ("all.csv", numbered("video,frame,label", lambda n, name: ("v", n, name))),
     "json": ("v.json", json.dumps),
+    "json of all videos": ("all.json", lambda names: json.dumps({"w": ["a"], "v": names})),
 }
 
 
@@ -271,6 +329,11 @@ FEATURE_FORMS = {
     "pandas with tabs": feature_table(list, lambda n: [], "\t"),
     "pandas twice": feature_table(lambda c: ["", "Unnamed: 0", *named(c)], lambda n: [n, n]),
     "r": feature_table(named, lambda n: [str(n + 1)], " ", quoting=csv.QUOTE_NONNUMERIC),
+    "pandas with frames": feature_table(lambda columns: ["frame", *columns], lambda n: [n]),
+    "dates and labels": feature_table(
+        lambda columns: ["video", "timestamp", "label", *named(columns)],
+        lambda n: ["v.mp4", f"2024-01-02 10:00:0{n}", n // 2],
+    ),
     "openface": feature_table(lambda c: ["frame", " timestamp", *named(c)], lambda n: [n, n / 25]),
 }
 

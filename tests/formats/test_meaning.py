@@ -47,6 +47,11 @@ def folder(tmp_path, files, **options):
         ("frame,label\n#DIV/0!,a\n1,a\n", "line 2.*not a time"),
         ("Time,Behavior,Status\n1,a,START\n2,a,STOP\n3,b,START\n", "'b' starts but never stops"),
         ("tier,start,end,value\nhands,0,1,up\nwork,0,2,a\n", "several tiers.*'hands', 'work'"),
+        ("who,step,start,end\nA,a,0,5\nA,b,5,9\nB,a,1,5\nB,b,5,9\n", "columns=tier=who"),
+        ("step,start,duration_ms\na,2,4000\n", "'start' has none"),
+        ("step,start,duration (min)\na,2,4\n", "not in seconds"),
+        ("step,start (hh:mm),end (hh:mm)\na,0:02,0:04\n", "not in seconds"),
+        ("step,cam_start,mic_start,end\na,2,3,4\n", "several columns may hold the starts"),
         ("0 intro\n5 chop\n7 fry\n", "unit=seconds"),
         ("open 0:02-0:06\npour 0:07-0:12\n", "-o columns="),
     ],
@@ -64,6 +69,12 @@ def test_an_open_meaning_is_refused_with_its_cause(tmp_path, text, cause):
         ("was,x,y\na,0,5\nb,5,12\n", {"columns": "step,start,end"}),
         ("tier,start,end,value\nhands,0,1,up\nwork,0,5,a\nwork,5,12,b\n", {"tier": "work"}),
         ("Begin Time,End Time,hands,work\n0,5,,a\n0,1,up,\n5,12,,b\n", {"tier": "work"}),
+        ("step,video_start,video_end,offset,start,stop\na,0,12,3,0,5\nb,0,12,9,5,12\n", {}),
+        ("clip,step,start,end\nv,a,0,5\nv,b,5,12\nw,c,8,9\n", {}),
+        ("clip,step,start,end\n1,a,0,5\n2,b,5,12\n", {}),
+        ("name,behavior,start,end\nAnn,a,0,5\nAnn,b,5,12\n", {}),
+        ("step,start,duration_ms\na,0,5000\nb,5,7000\n", {"unit": "seconds"}),
+        ("video,step,start_frame,end_frame\nv,a,1,5\nv,b,6,12\nw,c,1,2\n", {}),
         ("1-5 a\n6-12 b\n", {}),
         ("step,start_frame,end_frame\na,0,4\nb,5,11\n", {}),
         ("0.000000\t5.000000\ta\n\\\t80.0\t900.0\n5.000000\t12.000000\tb\n", {}),
@@ -92,6 +103,22 @@ def test_a_header_an_option_or_the_length_settles_it(tmp_path, text, options):
 def test_an_empty_label_shifts_no_row(tmp_path, text, expected):
     path = write(tmp_path, {"v.txt": text}) / "v.txt"
     assert "".join(spelt(io.read_prediction(path, Video("v", 6)))) == expected
+
+
+def test_rows_that_start_late_keep_their_place(tmp_path):
+    text = "frame,label\n" + lines(f"{n},{'a' if n < 9 else 'b'}" for n in range(4, 13))
+    assert spans(tmp_path, "v.csv", text) == [("a", 3, 8), ("b", 8, 12)]
+
+
+def test_json_follows_the_stated_unit(tmp_path):
+    text = json.dumps({"v": [{"label_id": 4, "label": "a", "segment": [500, 9000]}]})
+    assert spans(tmp_path, "all.json", text, unit="milliseconds") == [("a", 0.5, 9)]
+
+
+def test_a_key_means_the_same_in_each_video_of_a_json_file(tmp_path):
+    found = [{"activity": "tea", "label": name, "segment": [0, 9]} for name in "ab"]
+    text = json.dumps({"w": found, "v": found[:1]})
+    assert spans(tmp_path, "all.json", text) == [("a", 0, 9)]
 
 
 def test_frames_follow_a_variable_rate(tmp_path):
@@ -149,11 +176,61 @@ def test_labels_in_an_unknown_format_are_a_problem(tmp_path, name):
         folder(tmp_path, {name: "<a/>"})
 
 
-def test_doubtful_labels_get_a_note(tmp_path):
-    (note,) = folder(tmp_path, {"t/labels/v.txt": lines(f"f{n}.jpg a" for n in range(12))}).notes
-    assert "Nearly every row has a label of its own" in note
-    (note,) = folder(tmp_path, {"t/labels/v.txt": "a,0.1,0.2\n"}).notes
-    assert "cover only the video's start" in note
+@pytest.mark.parametrize(
+    ("text", "doubt"),
+    [
+        (lines(f"f{n}.jpg a" for n in range(12)), "Nearly every row has a label of its own"),
+        ("a,0.1,0.2\n", "cover only the video's start"),
+        ("2.0\t2.0\ta\n7.0\t7.0\tb\n", "Most spans have no length"),
+        ("a,0,5\nb,5,9\na,1,5\nb,5,8\n", "overlap heavily"),
+        ("id,step,start,end\nv,a,0,5\nv,b,5,12\nw,c,8,9\n", "columns=video=id"),
+        ("NA\n" * 6 + "a\n" * 6, "NA was read as a step"),
+        ("Time offset (s),Behavior,Start (s),Stop (s)\n1,a,2,9\n", "offset was not applied"),
+    ],
+)
+def test_doubtful_labels_get_a_note(tmp_path, text, doubt):
+    (note,) = folder(tmp_path, {"t/labels/v.txt": text}).notes
+    assert doubt in note
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("step,start,end\na,0,6\n", "names no video"), (TABLE.replace("v.", "x."), "such as x.*v")],
+)
+def test_a_table_for_none_of_the_videos_is_a_problem(tmp_path, text, cause):
+    with pytest.raises(InputError, match=rf"labels\.csv.*{cause}"):
+        folder(tmp_path, {"t/labels.csv": text})
+
+
+def test_a_table_s_other_videos_are_noted(tmp_path):
+    (note,) = folder(tmp_path, {"labels.csv": TABLE}).notes
+    assert note == "labels.csv labels 1 video without other files, such as w."
+
+
+def test_a_table_finds_its_videos_among_streams_and_arrays(tmp_path):
+    write(tmp_path, {"t/features/v_r21d.npy": NOISE, "t/labels.csv": TABLE})
+    with h5py.File(tmp_path / "t/features/all.h5", "w") as file:
+        file["w.mp4"] = NOISE
+    (task,) = load("folder", tmp_path).tasks
+    assert [truth(task, n) for n in (0, 1)] == ["aaaaaabbbbbb", "..bbbbbbb..."]
+
+
+@pytest.mark.parametrize("count", [0, 12 * 64])
+def test_timestamps_of_frames_give_no_rate_of_rows(tmp_path, count):
+    files = {"features/v_rgb.npy": NOISE, "features/v_timestamps_ms.npy": np.arange(count) * 40.0}
+    assert load("folder", write(tmp_path, files)).tasks[0].videos[0].fps == 1
+
+
+def test_an_archive_names_its_features(tmp_path):
+    np.savez(tmp_path / "v.npz", times=np.arange(12), features=NOISE)
+    np.testing.assert_array_equal(io.read_features(tmp_path / "v.npz"), NOISE)
+
+
+def test_missing_features_shift_no_row_in_silence(tmp_path):
+    write(tmp_path, {"a.csv": "x,y\n1,2\n,\n3,4\n", "b.csv": "x,y\nNA,NA\n1,2\n"})
+    assert "Rows of empty cells" in io.describe_features(tmp_path / "a.csv").notes[0]
+    with pytest.raises(InputError, match="line 2: 'NA' is not a number"):
+        io.read_features(tmp_path / "b.csv")
 
 
 def test_a_column_that_counts_is_noted_and_can_be_dropped(tmp_path):

@@ -11,6 +11,7 @@ from procbench_datasets.reading.base import FileAdapter
 from procbench_datasets.reading.builder import build_dataset
 from procbench_datasets.reading.columns import counting_note, without_columns
 from procbench_datasets.reading.entry import VideoEntry
+from procbench_datasets.reading.feature_files import possible_videos
 from procbench_datasets.reading.files import (
     FEATURE_SUFFIXES,
     NOT_VIDEO_NAMES,
@@ -115,7 +116,7 @@ class Folder(io.LabelOptions, FileAdapter):
             shared_folders = list(dict.fromkeys([folder, findings.root]))
             known = files.regrouped(named)
             names = {*known.features, *known.openers, *known.videos}
-            names |= {name.removesuffix("_rgb") for name in names}
+            names |= possible_videos(known.features)
             labels = read_task_labels(folder / "labels", shared_folders, names, findings)
         names = {*labels.annotations, *labels.unusable}
         files = files.regrouped(names)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from procbench import Floats, InputError, io
+from procbench_datasets.reading.files import VIDEO_SUFFIXES
 from procbench_datasets.reading.matrices import FeatureMatrix
 
 Opener = Callable[[], FeatureMatrix]
@@ -31,15 +32,23 @@ def regroup_features(
             for ending in parts:
                 del plain[f"{video}_{ending}"]
     for name, (path, *_) in list(plain.items()):
-        arrays = _videos_inside(path, videos) if name not in videos else []
+        arrays = _videos_inside(path, videos) if name not in videos else {}
         if arrays:
             del plain[name]
-        for array in arrays:
-            if array in openers:
-                raise InputError(f"{path}: another file also has features of video {array}.")
-            if array not in files:
-                openers[array] = partial(FeatureMatrix.open, path, array)
+        for video, array in arrays.items():
+            if video in openers:
+                raise InputError(f"{path}: another file also has features of video {video}.")
+            if video not in files or video == name:
+                openers[video] = partial(FeatureMatrix.open, path, array)
     return plain, openers
+
+
+def possible_videos(files: Mapping[str, list[Path]]) -> set[str]:
+    """The names that these files would give to videos, if a table of labels confirmed them."""
+    names = set(_parts_by_video(files, ()))
+    for path, *_ in files.values():
+        names.update(_arrays_by_video(path))
+    return names
 
 
 def _parts_by_video(
@@ -53,19 +62,27 @@ def _parts_by_video(
     return parts
 
 
-def _videos_inside(path: Path, videos: Collection[str]) -> list[str]:
-    """The arrays of a file that holds one for each video. A damaged file is reported on opening."""
-    names = []
+def _arrays_by_video(path: Path) -> dict[str, str]:
+    """What an HDF5 file holds at its top. A damaged file is reported on opening."""
+    arrays = {}
     with suppress(InputError):
-        names = io.list_arrays(path)
-    if set(names) & set(videos):
-        return names
-    if len(names) > 1:
+        for array in io.list_arrays(path):
+            video = array.rpartition(".")[0] if array.lower().endswith(VIDEO_SUFFIXES) else array
+            arrays[array if video in arrays else video] = array
+    return arrays
+
+
+def _videos_inside(path: Path, videos: Collection[str]) -> dict[str, str]:
+    """Each video's array, if the file holds one for each video."""
+    arrays = _arrays_by_video(path)
+    if arrays.keys() & set(videos):
+        return arrays
+    if len(arrays) > 1 and not arrays.keys() & set(_STREAMS):
         try:
             io.feature_shape(path)
         except InputError:
-            return names
-    return []
+            return arrays
+    return {}
 
 
 def _join_streams(parts: Mapping[str, Path]) -> FeatureMatrix:
@@ -82,7 +99,7 @@ def _join_streams(parts: Mapping[str, Path]) -> FeatureMatrix:
         partial(_read_joined, paths),
         rows_first=True,
         other_paths=tuple(path for path in parts.values() if path != paths[0]),
-        fps=_row_rate(parts[_TIMESTAMPS]) if _TIMESTAMPS in parts else None,
+        fps=_row_rate(parts[_TIMESTAMPS], rows) if _TIMESTAMPS in parts else None,
         notes=(f"The features are the files that end in {streams}",),
     )
 
@@ -91,8 +108,13 @@ def _read_joined(paths: list[Path]) -> Floats:
     return np.hstack([io.read_features(path) for path in paths])
 
 
-def _row_rate(timestamps: Path) -> float | None:
+def _row_rate(timestamps: Path, rows: int) -> float | None:
     """The `_fps` file has the video's frame rate, which is not that of the rows."""
-    milliseconds = io.read_features(timestamps).ravel().tolist()
+    try:
+        milliseconds = io.read_features(timestamps).ravel().tolist()
+    except InputError:  # Some of its models leave the file empty.
+        return None
+    if len(milliseconds) != rows:  # Then they are the times of frames, and not of rows.
+        return None
     elapsed = milliseconds[-1] - milliseconds[0]
     return 1000 * (len(milliseconds) - 1) / elapsed if elapsed > 0 else None

@@ -39,6 +39,8 @@ class Findings:
     """The files of each task and video, for the adapters that name the unused ones."""
     unused: dict[Path, str] = field(default_factory=dict)
     """Why a file was passed over."""
+    shared_labels: dict[Path, list[str]] = field(default_factory=dict)
+    """For each file that may label several tasks, the videos that it names."""
     _next_entry_has_problem: bool = False
 
     @contextmanager

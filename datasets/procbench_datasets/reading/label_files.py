@@ -81,6 +81,8 @@ def _add_shared(labels: TaskLabels, path: Path, names: Collection[str], findings
         findings.leave_unused(path, error)
         return
     findings.unused.setdefault(path, "it names none of the videos")
+    if len(annotations) > 1 or annotations[0].spans:
+        findings.shared_labels[path] = [annotation.video or "" for annotation in annotations]
     for annotation in annotations:
         if annotation.video in names and annotation.video not in labels.annotations:
             _add(labels, annotation, findings)

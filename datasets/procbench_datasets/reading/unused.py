@@ -11,6 +11,8 @@ from procbench_datasets.reading.notes import counted
 from procbench_datasets.reading.settings import SETTINGS_FILE
 
 _SUBFOLDERS = ("features", "labels", "subtitles", "superframes", "videos")
+# Beside the subfolders, a file with such a name was meant to be read.
+_MISPLACED = ("annotations", "dataset", "features")
 _OWN_FILES = (SETTINGS_FILE, "extraction.json")
 
 
@@ -33,15 +35,35 @@ def name_unused_files(dataset: Dataset, findings: Findings, *, with_labels: bool
             unused[name] = "it is named as a remark"
         else:
             unused[name] = findings.unused.get(path) or _reason(path)
-            if path.parent.name in _SUBFOLDERS:
+            if path.parent.name in _SUBFOLDERS or path.stem.lower() in _MISPLACED:
                 surprises += 1
             if _is_missed(path, task, findings):
                 problems.append(f"{path}: {unused[name]}.")
     notes = dataset.notes
+    present = {name for _, name in findings.files}
+    for path, videos in findings.shared_labels.items():
+        absent = [video for video in videos if video not in present]
+        if absent == videos and all(entry.labels is None for entry in findings.entries):
+            problems.append(_labels_no_video(path, videos, present))
+        elif absent:
+            notes += (
+                f"{path.name} labels {counted(len(absent))} without other files, such as "
+                f"{absent[0]}.",
+            )
     if surprises:
         notes += (f"Left {counted(surprises, 'file')} unused; `procbench data check` says why.",)
     all_problems = (*problems, *dataset.problems)
     return replace(dataset, unused_files=unused, notes=notes, problems=all_problems)
+
+
+def _labels_no_video(path: Path, videos: list[str], present: set[str]) -> str:
+    if videos == [path.stem]:
+        return (
+            f"{path}: it names no video. Head their column `video`, or pass "
+            "-o columns=video=HEADING. A file for one video is labels/<video>."
+        )
+    example = f", such as {min(present)}" if present else ""
+    return f"{path}: its videos, such as {videos[0]}, are named like none of the files{example}."
 
 
 def _walk(findings: Findings) -> Iterator[tuple[str, Path]]:
@@ -76,6 +98,8 @@ def _reason(path: Path) -> str:
     if path.is_dir():
         return "this folder has no place in the layout"
     content = path.parent.name
+    if path.name.lower() == "dataset.yml":
+        return f"the settings are read from {SETTINGS_FILE}. Rename it"
     if not _endings(content):
         return "it has no place in the layout"
     if _has_unknown_format(path):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from procbench.errors import InputError
-from procbench.io.annotations.annotation import EMPTY_LABELS, Annotation
+from procbench.io.annotations.annotation import EMPTY_LABELS, Annotation, overlap_heavily
 from procbench.io.annotations.options import LabelOptions
 from procbench.io.labels import Labels
 from procbench.io.limits import FAR, MAX_ROWS, lengths_agree
@@ -19,6 +19,8 @@ FrameTimes = Callable[[], NDArray[np.float64] | None]
 
 _ROUNDING = 1e-6
 _MIN_ROWS_TO_JUDGE = 8
+_MIN_SPANS_TO_JUDGE = 4
+_MISSING_VALUES = {"NA", "nan", "NaN", "#N/A"}
 
 
 def align_annotation(
@@ -55,7 +57,7 @@ def align_annotation(
         (Span(name='boil', start=0.0, end=2.0),)
     """
     labels = annotation.labels
-    if labels is not None and not _is_placed_by_time(annotation, options, rows, frame_times):
+    if labels is not None and not _is_placed_by_time(annotation, options, rows, fps, frame_times):
         if annotation.spans:
             annotation = replace(annotation, spans=())
         return _align_labels(annotation, labels, options, rows, fps, frame_times)
@@ -63,19 +65,28 @@ def align_annotation(
     if annotation.unit == "frames":
         annotation = _in_seconds(annotation, options, rows, fps, frame_times)
     annotation = _close_spans(annotation, 0 if rows is None else rows / (fps or 1))
+    annotation = _check_timeline(annotation)
     if rows is None or not annotation.spans:
         return annotation
     return _check_spans(annotation, rows, fps, mismatch)
 
 
 def _is_placed_by_time(
-    annotation: Annotation, options: LabelOptions, rows: int | None, frame_times: FrameTimes | None
+    annotation: Annotation,
+    options: LabelOptions,
+    rows: int | None,
+    fps: float | None,
+    frame_times: FrameTimes | None,
 ) -> bool:
     """Whether labels that each have a time or frame need it, as they are not one for each row."""
     if not annotation.spans or annotation.labels is None:
         return False
     if rows is None:
         return annotation.unit != "frames" or options.frame_rate is not None
+    # Too few labels that reach the last row lack the first rows, and would shift if counted.
+    last_row = annotation.spans[-1].end * (1 if annotation.unit == "frames" else fps or 1)
+    if len(annotation.labels.ids) < rows - 1 and abs(last_row - rows) <= 1:
+        return True
     if _is_one_a_row(len(annotation.labels.ids), rows):
         return False
     return annotation.unit != "frames" or options.frame_rate is not None or frame_times is not None
@@ -99,6 +110,9 @@ def _align_labels(
             "Nearly every row has a label of its own; if the lines hold more than a label, give "
             "them a header or pass -o columns",
         )
+    for name in sorted(_MISSING_VALUES.intersection(labels.names)):
+        note = f"The label {name} was read as a step; for background, leave the label empty"
+        annotation = _noted(annotation, note)
     if len(labels.ids) == rows:
         return annotation
     for reading in annotation._other_readings:
@@ -211,6 +225,20 @@ def _close_spans(annotation: Annotation, video_end: float) -> Annotation:
         for span in annotation.spans
     ]
     return replace(annotation, spans=tuple(spans))
+
+
+def _check_timeline(annotation: Annotation) -> Annotation:
+    spans = annotation.spans
+    if 2 * sum(span.start == span.end for span in spans) > len(spans) > 1:
+        note = "Most spans have no length, so each labels one row; if not, pass -o columns"
+        return _noted(annotation, note)
+    if len(spans) >= _MIN_SPANS_TO_JUDGE and overlap_heavily(spans):
+        return _noted(
+            annotation,
+            "The spans overlap heavily, and a row takes the one that starts later; if they are of "
+            "several videos or annotators, name that column `video` or `tier`",
+        )
+    return annotation
 
 
 def _check_spans(

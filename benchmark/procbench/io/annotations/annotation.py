@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from procbench.errors import InputError
 from procbench.io.annotations.options import LabelOptions
 from procbench.io.labels import Labels, label_name
-from procbench.io.limits import MAX_NAME_LENGTH
+from procbench.io.limits import FAR, MAX_NAME_LENGTH
 from procbench.io.spans import Span
 from procbench.io.text import composed
 
@@ -19,7 +19,7 @@ SpanUnit = Literal["seconds", "frames"]
 EMPTY_LABELS = "Empty labels were read as background"
 
 _MEDIA_ENDING = re.compile(
-    r"\.(3gp|avi|flv|m4[av]|mkv|mov|mp[34g]|mpeg|m2?ts|mxf|ogv|ts|wav|webm|wmv)(\?.*)?$", re.I
+    r"\.(3gp|avi|eaf|flv|m4[av]|mkv|mov|mp[34g]|mpeg|m2?ts|mxf|ogv|ts|wav|webm|wmv)(\?.*)?$", re.I
 )
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 # A tier can't hold spans that overlap, so those go on in "steps 2".
@@ -86,6 +86,16 @@ def checked_span(span: Span, path: Path) -> Span:
     return replace(span, name=label_name(span.name))
 
 
+def overlap_heavily(spans: Sequence[Span]) -> bool:
+    """Whether the spans together last far longer than the time that they cover."""
+    total = covered = reached = 0.0
+    for span in sorted(spans, key=lambda span: span.start):
+        total += span.end - span.start
+        covered += max(span.end - max(span.start, reached), 0)
+        reached = max(reached, span.end)
+    return total > FAR * covered
+
+
 def choose_tiers(
     tiers: Iterable[str | None], path: Path, options: LabelOptions
 ) -> Collection[str | None]:
@@ -118,7 +128,7 @@ def name_videos(annotations: Sequence[Annotation], known: Collection[str]) -> li
         stem = composed(path.stem)
         stated = composed(annotation.video or stem)
         # The video's path or address, and each of its tails down to the bare name.
-        parts = re.split(r"[/\\]", _MEDIA_ENDING.sub("", stated))[-8:]
+        parts = re.split(r"[/\\]|\?d=", _MEDIA_ENDING.sub("", stated))[-8:]
         candidates = [stated, *("/".join(parts[first:]) for first in range(len(parts)))]
         # Label Studio puts a code before an upload's name, and ActivityNet's files have v_.
         candidates += [_UPLOAD_PREFIX.sub("", parts[-1]), f"v_{parts[-1]}"]

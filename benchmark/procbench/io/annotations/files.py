@@ -107,8 +107,13 @@ def read_video_spans(
     spans: dict[str, tuple[Span, ...]] = {}
     sources: dict[str, Path] = {}
     for file in _label_files(path) if path.is_dir() else [path]:
-        for annotation in read_label_file(file, stated, by_name):
+        annotations = read_label_file(file, stated, by_name)
+        has_known_video = any(annotation.video in by_name for annotation in annotations)
+        for annotation in annotations:
             video = by_name.get(annotation.video or "")
+            if video is None and has_known_video and _lacks_rate(annotation, stated):
+                log.warning("%s: video %s is not here, and is left out.", file, annotation.video)
+                continue
             name = video.name if video else annotation.video or ""
             if sources.setdefault(name, file) != file:
                 raise InputError(f"Both {sources[name]} and {file} label video {name}. Keep one.")
@@ -128,11 +133,18 @@ def _label_files(folder: Path) -> list[Path]:
     return files
 
 
+def _lacks_rate(annotation: Annotation, options: LabelOptions) -> bool:
+    """Whether only its video could tell the annotation's times."""
+    if annotation.spans:
+        return annotation.unit == "frames" and options.frame_rate is None
+    return annotation.labels is not None and options.label_fps in (None, "fit")
+
+
 def _spans_in_seconds(
     annotation: Annotation, video: Video | None, options: LabelOptions
 ) -> tuple[Span, ...]:
     if video is None:
-        if annotation.unit == "frames" and annotation.spans and options.frame_rate is None:
+        if annotation.spans and _lacks_rate(annotation, options):
             raise _no_rate(annotation, "frame_rate")
         aligned = align_annotation(annotation, options)
         fps = options.label_fps

@@ -25,9 +25,10 @@ _ROLES = {
     "subject": re.compile(r"subject"),
     "status": re.compile(r"status|behaviou?r type"),
     "score": re.compile(r"score|conf|confidence|prob|probability"),
+    "shift": re.compile(r"time offset( s)?"),
     "start": re.compile(
         r"(.* )?((t|time|frame)?(start|begin|onset)\w*|from|t0|tmin|xmin|first frame"
-        r"|anfang|von|debut|inicio|inizio)( .*)?|in( time| frame)?"
+        r"|anfang\w*|von|debut|depart|inicio|inizio)( .*)?|in( time| frame)?"
     ),
     "end": re.compile(
         r"(.* )?((t|time|frame)?(end|stop|finish|offset)\w*|to|until|t1|tmax|xmax|last frame"
@@ -39,11 +40,17 @@ _ROLES = {
 }
 _UNITS: dict[Unit, re.Pattern[str]] = {
     "seconds": re.compile(r"\b(s|ss|secs?|seconds?)\b|(start|end)sec"),
-    "milliseconds": re.compile(r"\b(ms|msecs?|milli\w*)\b|(start|end)ms"),
+    "milliseconds": re.compile(r"\b(ms|msecs?|milli\w*)\b|(start|end|time)ms"),
     "frames": re.compile(r"frame|\b(f|fr|frm|rows?|idx|index|images?)\b"),
 }
 _OTHER_UNIT = re.compile(
     r"\b(m|mins?|minute\w*|h|hrs?|hours?|[un\u03bc]s|(micro|nano)\w*|samples?|ticks?|pct|percent)\b"
+)
+# The words that a heading such as "action start time (s)" can have, and still say nothing else.
+_PLAIN_WORD = re.compile(
+    r"(t|time|frame)?(start|begin|end|stop|finish)(s|ing|ed)?(time|frame|timestamp)?(s|sec|ms)?"
+    r"|from|to|until|in|out|first|last|time|timestamp|step|action|segment|hh|mm|ss|s|secs?|seconds?"
+    r"|ms|msecs?|milli\w*|frames?"
 )
 
 
@@ -67,7 +74,14 @@ def heading_unit(heading: str) -> Unit | None:
 
 
 def has_unknown_unit(heading: str) -> bool:
-    return heading_unit(heading) is None and bool(_OTHER_UNIT.search(heading_words(heading)))
+    words = heading_words(heading)
+    is_other = _OTHER_UNIT.search(words) is not None or words.endswith("hh mm")
+    return is_other and heading_unit(heading) is None
+
+
+def is_plain_time(heading: str) -> bool:
+    """True of `start_ms`, but not of `video_start`, `offset` or `endoscope`."""
+    return all(map(_PLAIN_WORD.fullmatch, heading_words(heading).split()))
 
 
 def is_step_heading(text: str) -> bool:

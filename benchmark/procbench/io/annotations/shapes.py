@@ -11,6 +11,7 @@ from procbench.io.spans import is_time, parse_time
 from procbench.io.tables import TableRow
 
 _ROWS_JUDGED = 1000
+_ROUNDING = 0.002
 _DASHES = ("-", "\u2013", "\u2014")
 _NOTE_ON_REMARKS = (
     "The first column was read as the steps and the last as remarks; -o columns changes that"
@@ -46,12 +47,16 @@ def roles_by_shape(rows: list[TableRow], path: Path) -> Shape:
         return Shape(["step", "start", "end"])
     if kinds == "TTwT":
         return Shape(["start", "end", "step", IGNORED], needs_unit=True)
+    if kinds == "TwTT" and counts_rows(columns[0]):
+        return Shape([IGNORED, "step", "start", "end"])
     elan = _elan_export(kinds, columns)
     if elan is not None:
         return elan
     # A column that never changes names the tier or the file, and not the steps.
     if kinds == "wTTw" and variety[0] == 1 < variety[3] and all(columns[3]):
         return Shape([IGNORED, "start", "end", "step"])
+    if kinds == "wwTTw" and variety[0] == variety[1] == 1 < variety[4] and all(columns[4]):
+        return Shape([IGNORED, IGNORED, "start", "end", "step"])
     if kinds == "wwTT" and variety[0] == 1 < variety[1]:
         return Shape([IGNORED, "step", "start", "end"])
     if re.fullmatch("[wT]TTw+", kinds) and variety[0] > 1:
@@ -83,6 +88,11 @@ def join_words(rows: list[TableRow], path: Path) -> list[TableRow]:
     return joined
 
 
+def counts_rows(cells: list[str]) -> bool:
+    first = 1 if cells[:1] == ["1"] else 0
+    return bool(cells) and all(cell == str(number) for number, cell in enumerate(cells, first))
+
+
 def _holds_times(column: list[str]) -> bool:
     """At least half do, so that a damaged time is reported as that."""
     times = sum(is_time(cell.lstrip("-")) for cell in column)
@@ -103,24 +113,42 @@ def _is_one_timeline(starts: list[str], ends: list[str]) -> bool:
 
 
 def _elan_export(kinds: str, columns: list[list[str]]) -> Shape | None:
-    """Tier, perhaps participant, begin, end, duration and value. Each time in up to three forms."""
-    match = re.fullmatch("(ww?)((?:TTT){1,3})[wT]w*", kinds)
-    if match is None:
+    """Tier, participant, begin, end, duration, value and file. Each time has up to three forms.
+
+    ELAN can leave out any of them, so a duration or a second form must confirm the reading.
+    """
+    first = kinds.find("T")
+    if not 0 <= first <= 2:
         return None
-    first, forms = len(match[1]), len(match[2]) // 3
-    start, end, duration = (columns[first + n * forms] for n in range(3))
-    for cells in zip(start, end, duration, strict=True):
-        if not all(map(is_time, cells)):
-            return None
-        begins, ends, lasts = (parse_time(cell, "") for cell in cells)
-        if abs(ends - begins - lasts) > 0.002:
-            return None
+    for forms, times in ((3, 3), (2, 3), (3, 2), (2, 2), (1, 3)):
+        step = first + forms * times
+        if not re.fullmatch(f"T{{{forms * times}}}[wT]w*", kinds[first:]):
+            continue
+        rows = list(zip(*columns[first:step], strict=True))
+        if (first or kinds[step] == "w") and all(_is_elan_row(row, forms) for row in rows):
+            break
+    else:
+        return None
     roles = [IGNORED] * len(kinds)
-    roles[0], roles[first], roles[first + forms] = "tier", "start", "end"
-    roles[first + 3 * forms] = "step"
-    # ELAN writes seconds with three decimals.
-    is_whole = all(cell.isdecimal() for cell in (*start, *end))
-    return Shape(roles, unit="milliseconds" if is_whole else None)
+    roles[0] = "tier"
+    roles[first], roles[first + forms], roles[step] = "start", "end", "step"
+    for column in range(step + 1, len(kinds)):
+        if "video" not in roles and all(cell.endswith(".eaf") for cell in columns[column]):
+            roles[column] = "video"
+    # ELAN writes seconds with decimals. Without a tier, the table may be another program's.
+    is_whole = all(cell.isdecimal() for cell in (*columns[first], *columns[first + forms]))
+    return Shape(roles, "milliseconds" if is_whole and first else None, needs_unit=not first)
+
+
+def _is_elan_row(cells: tuple[str, ...], forms: int) -> bool:
+    if not all(map(is_time, cells)):
+        return False
+    times = [parse_time(cell, "") for cell in cells]
+    start, end, *duration = times[::forms]
+    if duration:
+        return abs(end - start - duration[0]) <= _ROUNDING
+    pairs = [(time, times[n - n % forms]) for n, time in enumerate(times)]
+    return all(min(abs(time - same), abs(time / 1000 - same)) <= _ROUNDING for time, same in pairs)
 
 
 def _no_single_reading(row: TableRow, path: Path) -> InputError:

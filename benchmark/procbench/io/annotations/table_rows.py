@@ -17,9 +17,10 @@ from procbench.io.annotations.annotation import (
     choose_tiers,
     group_entries,
 )
-from procbench.io.annotations.columns import Table, unclear_columns
 from procbench.io.annotations.headers import heading_unit
 from procbench.io.annotations.options import LabelOptions
+from procbench.io.annotations.table import Table, unclear_columns
+from procbench.io.annotations.timelines import find_video_column
 from procbench.io.labels import Labels, label_name, merge_names
 from procbench.io.spans import Span, is_time, label_spans, parse_time
 
@@ -87,6 +88,14 @@ def _read_times(
     shared = next(filter(None, stated), None) or table.unit or options.unit
     if roles == ["frame"]:
         shared = "frames"
+    if roles[1:] == ["duration"] and stated[0] is None and shared != "seconds" and stated[1]:
+        # A start in seconds beside a duration in milliseconds is as common as both in one unit.
+        shared = options.unit
+        if shared is None and not any(":" in cell for cell in texts[0]):
+            raise InputError(
+                f"{table.path}: {headings[1]!r} has a unit, but {headings[0]!r} has none. Give it "
+                "by -o unit=seconds, milliseconds or frames."
+            )
 
     columns, units = [], set()
     for cells, own in zip(texts, stated, strict=True):
@@ -146,7 +155,11 @@ def _read_spans(table: Table, options: LabelOptions) -> list[Annotation]:
                 f"{table.path}, line {line}: the span ends at {end:g}, before its start at "
                 f"{start:g}.{hint}"
             )
-    spans = map(Span, _names(table), starts, ends)
+    spans = list(map(Span, _names(table), starts, ends))
+    if table.header and not table.columns.keys() & {"video", "tier"}:
+        video = find_video_column(table, spans)
+        if video is not None:
+            table.assign("video", video)
     rows = zip(_optional(table, "video"), _optional(table, "tier"), spans, strict=True)
     return group_entries(table.path, [Entry(*row, unit) for row in rows], options)
 

@@ -8,11 +8,13 @@ from procbench.contracts.arrays import Ints
 from procbench.errors import InputError
 from procbench.io.annotations.align import follow_as_frames
 from procbench.io.annotations.annotation import Annotation, Entry, group_entries
-from procbench.io.annotations.columns import Table, find_columns, is_header_line
-from procbench.io.annotations.json_forms import parse_via_rows
+from procbench.io.annotations.columns import find_columns, is_header_line
+from procbench.io.annotations.label_studio import is_label_studio_header, parse_label_studio_rows
 from procbench.io.annotations.lines import distinct_lines, parse_lines
 from procbench.io.annotations.options import LabelOptions
+from procbench.io.annotations.table import Table
 from procbench.io.annotations.table_rows import read_rows
+from procbench.io.annotations.via import VIA_HEADER, parse_via_table
 from procbench.io.labels import NUMBER, label_name
 from procbench.io.limits import MAX_NAME_LENGTH
 from procbench.io.spans import Span, is_time
@@ -24,7 +26,6 @@ _LONG_TEXT = 2**22
 _TIME = r"\d[\d:.]{0,20}"
 _RANGE = re.compile(rf'"?({_TIME})(?:[-\u2013]| [-\u2013] )({_TIME})"?(?:[\s,;]+(?:- )?(.*))?')
 _GTEA = re.compile(r"((?:<[^<>]*> ?)+)\((\d{1,12}) ?- ?(\d{1,12})\).*")
-_VIA_HEADER = "CSV_HEADER ="
 _SECOND_CELL = re.compile(r'\s*("[^"]*"|[^\s",;][^",;\t]*)[,;\t] *[^\s,;]')
 _STARTS_WITH_NUMBER = re.compile(r'\s*"?\d[\d:.,]*"?[\s,;|]+[^\s,;]')
 _HAS_TIME = re.compile(r"\d:\d\d|^\d+:|\b\d+ ?[-\u2013] ?\d+\b")
@@ -53,6 +54,8 @@ def _is_table(lines: list[str], ids: Ints, *, is_csv: bool) -> bool:
         return False
     head = [lines[index][:MAX_NAME_LENGTH].strip() for index in ids[:_LINES_JUDGED].tolist()]
     head = [line for line in head if line.strip(',;"') and not line.startswith("# ")]
+    if any(VIA_HEADER in line for line in lines[:_LINES_JUDGED] if line.startswith("#")):
+        return True
     if head and head.count(head[0]) == 1 and is_header_line(head[0]):
         return True
     are_distinct = len(set(head)) == len(head)
@@ -75,6 +78,8 @@ def _is_table(lines: list[str], ids: Ints, *, is_csv: bool) -> bool:
 
 def parse_table(text: str, path: Path, options: LabelOptions) -> list[Annotation]:
     head = [line.strip() for line in text[:_HEAD_TEXT].split("\n") if line.strip()]
+    if any(VIA_HEADER in line.upper() for line in head):
+        return parse_via_table(text, path, options)
     if any(_GTEA.fullmatch(line[:MAX_NAME_LENGTH].lstrip('"')) for line in head):
         return _parse_gtea(text, path, options)
     ranges = sum(_RANGE.fullmatch(line) is not None for line in head)
@@ -84,10 +89,8 @@ def parse_table(text: str, path: Path, options: LabelOptions) -> list[Annotation
     delimiter = choose_delimiter(text, _count_times, "\t;,| ")
     delimiter = delimiter or choose_delimiter(text, lambda cells: len(cells[1:3]), "\t;,|") or " "
     rows = split_table(text, delimiter, path)
-    for place, (_, cells) in enumerate(rows[:_LINES_JUDGED]):
-        if _VIA_HEADER in cells[0].upper():
-            header = [cell.rpartition("=")[2].strip().lower() for cell in cells]
-            return parse_via_rows(header, rows[place + 1 :], path, options)
+    if rows and is_label_studio_header(rows[0][1]):
+        return parse_label_studio_rows(rows, path, options)
     # Audacity puts a label's frequencies on a line of their own.
     rows = [row for row in rows if row[1][0] != "\\"]
     return read_rows(find_columns(rows, path, options, spaced=delimiter == " "), options)
