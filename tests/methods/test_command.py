@@ -17,6 +17,7 @@ import procbench
 from procbench import Dataset, InputError
 from procbench.planning.plan import make_plan
 from procbench.planning.request import make_request
+from procbench_methods.discovery.command import Command
 from tests.harness.helpers import task_of, wait_until, write_folder
 
 EXAMPLE = Path(__file__).parents[2] / "examples/command/nearest_row.py"
@@ -89,7 +90,8 @@ pathlib.Path("seen.json").write_text(json.dumps(seen))
     [
         ("1 / 0", "my script.py exited with status 1. ZeroDivisionError: division by zero"),
         ("", "no prediction such as v0.txt"),
-        ("(out / 'v0.txt').write_text('0\\n' * 500)", "v0.txt"),
+        ("(out / 'v0.txt').write_text('0\\n' * 500)", "v0.txt doesn't fit its video's 5 rows"),
+        ("os.kill(os.getpid(), 9)", "was ended by signal 9."),
         ("for v in '01': (out / f'v{v}.txt').write_text('0\\n1\\n2\\n2\\n2')", "3 clusters"),
     ],
 )
@@ -111,6 +113,16 @@ def test_a_fault_of_the_program_fails_its_unit_with_the_cause(code, error, tmp_p
 def test_wrong_parameters_are_refused_before_any_work(params, message, tmp_path):
     with pytest.raises(InputError, match=message):
         run("", tmp_path, **params)
+
+
+def test_a_server_that_the_program_leaves_behind_doesnt_hold_up_the_unit(tmp_path, monkeypatch):
+    monkeypatch.setattr("procbench_methods.discovery.command._RELAY_SECONDS", 0)
+    script = tmp_path / "serve.sh"
+    script.write_text(f"sleep 600 &\necho $! > '{tmp_path}/id'\necho 0 > \"$2/v0.txt\"\n")
+    task = procbench.DiscoveryTask(videos=task_of("A").videos, steps=1)
+    found = Command(script=script, interpreter="sh").discover(task)
+    psutil.Process(int((tmp_path / "id").read_text())).kill()
+    assert found.labels[0].tolist() == [0]
 
 
 def test_a_timeout_ends_the_program_and_the_next_unit_removes_its_files(tmp_path, monkeypatch):

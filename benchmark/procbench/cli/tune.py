@@ -90,7 +90,7 @@ def tune(
         search = outcome.results[0].search or {}
         output.print_results(outcome, [*request.metrics, search["metric"]])
         _print_choices(search)
-        trials = shlex.quote(str(out / TRIALS))
+        trials = shlex.join([str(out / TRIALS), "--method", outcome.results[0].method])
         print(f"To draw the trials: procbench figure sweep {trials} --out sweep.pdf")
         output.print_closing(outcome, out)
     else:

@@ -53,6 +53,8 @@ def export_dataset(
     layout = layout.lower()
     if layout not in _WRITERS:
         raise InputError(f"Unknown layout {layout!r}. Choose from: {', '.join(_WRITERS)}.")
+    if layout != "folder" and not labels:
+        raise InputError("CTE and ASOT read the labels too, so that layout can't leave them out.")
     folder = Path(out).expanduser()
     if folder.exists() and not (folder.is_dir() and not any(folder.glob("[!.]*"))):
         raise InputError(f"{folder} is not an empty folder. An export replaces nothing.")

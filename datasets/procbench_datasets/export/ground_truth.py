@@ -41,6 +41,8 @@ def write_ground_truth(root: Path, dataset: Dataset) -> list[str]:
                 np.save(io.named_path(features, name, ".npy"), video.features())
 
     notes = [f"ASOT reads these file names as it reads those of {read_as}."]
+    if any(video.read is None for task in dataset.tasks for video in task.videos):
+        notes.append("Both programs need features. Videos that have none got only their labels.")
     if any(name != video for (_, video), name in files.items()):
         origins = {name: {"task": task, "video": video} for (task, video), name in files.items()}
         (root / _NAMES_FILE).write_text(json.dumps(origins, indent=1))

@@ -8,10 +8,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Self
+from threading import Thread
+from typing import IO, Self
 
 import numpy as np
 from filelock import FileLock
@@ -33,6 +35,7 @@ _PLACEHOLDER = re.compile(r"\{(input|output|steps|seed|task|device)\}")
 _WITHHELD_VARIABLES = ("PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "PROCBENCH_DATA")
 _BACKGROUND_NAMES = {name.lower() for name in io.DEFAULT_BACKGROUND}
 _FOLDER_PREFIX = "procbench-command-"
+_RELAY_SECONDS = 1.0
 
 
 class Command(DiscoveryMethod):
@@ -134,24 +137,34 @@ def _write_input(folder: Path, task: DiscoveryTask) -> None:
 def _run(words: Sequence[str], name: str) -> None:
     """The program stays in this process's group, so whatever ends the unit ends it too."""
     variables = {key: value for key, value in os.environ.items() if key not in _WITHHELD_VARIABLES}
-    last_line = ""
-    with subprocess.Popen(
+    process = subprocess.Popen(
         words,
         env=variables,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         errors="replace",
-    ) as process:
-        try:
-            for line in process.stdout or ():
-                sys.stderr.write(line)
-                last_line = line.strip() or last_line
-        except BaseException:
-            process.kill()
-            raise
-    if process.returncode != 0:
-        raise MethodError(f"{name} exited with status {process.returncode}. {last_line}".strip())
+    )
+    last_line: deque[str] = deque(maxlen=1)
+    relay = Thread(target=_relay, args=(process.stdout, last_line), daemon=True)
+    relay.start()
+    try:
+        status = process.wait()
+    finally:
+        process.kill()
+    # A server that the program started, such as a logger's, may keep the pipe open for good.
+    relay.join(_RELAY_SECONDS)
+    if status != 0:
+        ending = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
+        raise MethodError(" ".join([f"{name} {ending}.", *last_line]))
+
+
+def _relay(output: IO[str], last_line: deque[str]) -> None:
+    with output:
+        for line in output:
+            sys.stderr.write(line)
+            if line.strip():
+                last_line.append(line.strip())
 
 
 def _read_clusters(folder: Path, task: DiscoveryTask) -> list[Ints]:
@@ -161,9 +174,15 @@ def _read_clusters(folder: Path, task: DiscoveryTask) -> list[Ints]:
     clusters = []
     for video in task.videos:
         path = files.get((task.name, video.name))
-        labels = None if path is None else io.read_prediction(path, video)
-        if labels is None:
+        if path is None:
             raise MethodError(f"It wrote no prediction such as {video.name}.txt in {{output}}.")
+        # The reader's own error would advise options that only `score` has.
+        labels = io.read_prediction(path, video, mismatch="skip")
+        if labels is None:
+            raise MethodError(
+                f"{path.name} doesn't fit its video's {video.rows:,} rows."
+                " Write one cluster for each row of the features."
+            )
         rows = np.full(video.rows, BACKGROUND)
         for index, name in enumerate(labels.names):
             named = np.flatnonzero(labels.ids == index)
