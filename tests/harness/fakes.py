@@ -52,3 +52,29 @@ class First(procbench.CompletionMethod):
         task.report(procbench.Epoch("training", 1, 2, 0.5, lambda: answer(0)))
         task.report(procbench.Epoch("training", 2, 2, 0.25, lambda: answer(1)))
         return answer(1)
+
+
+class Cut(procbench.DiscoveryMethod):
+    """Perfect where the second step starts at `cut`."""
+
+    cut: int = 6
+    fails_at: int | None = None
+
+    def discover(self, task):
+        if self.cut == self.fails_at:
+            raise ValueError("diverged")
+        return procbench.Discovery([(np.arange(v.rows) >= self.cut) * 1 for v in task.videos])
+
+
+class Spend(procbench.CompletionMethod):
+    budgets: int = 1
+
+    def complete(self, task):
+        completions = []
+        for summary in task.test:
+            segments = np.arange(summary.video.segments)
+            free = np.setdiff1d(segments, summary.seen)[: summary.budget * self.budgets]
+            kept = np.union1d(summary.seen, free).astype(int)
+            nearest = np.abs(segments[:, None] - kept).argmin(axis=1)
+            completions.append(procbench.Completion(kept, kept[nearest]))
+        return completions

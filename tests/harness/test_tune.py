@@ -3,7 +3,6 @@
 import json
 import shlex
 
-import numpy as np
 import pytest
 
 import procbench
@@ -11,36 +10,11 @@ from procbench import Dataset, InputError
 from procbench_leaderboard import sweep_figure
 from procbench_leaderboard.board.descriptions import tags
 from procbench_leaderboard.ranking.tables import make_tables
+from tests.harness.fakes import Cut, Spend
 from tests.harness.helpers import FAKES, task_of, write_folder
 
 EARLY, MIDDLE, LATE = ("/".join(["A" * cut + "B" * (12 - cut)] * 5) for cut in (3, 6, 9))
 GRID = {"cut": [3, 6, 9]}
-
-
-class Cut(procbench.DiscoveryMethod):
-    """Perfect where the second step starts at `cut`."""
-
-    cut: int = 6
-    fails_at: int | None = None
-
-    def discover(self, task):
-        if self.cut == self.fails_at:
-            raise ValueError("diverged")
-        return procbench.Discovery([(np.arange(v.rows) >= self.cut) * 1 for v in task.videos])
-
-
-class Spend(procbench.CompletionMethod):
-    budgets: int = 1
-
-    def complete(self, task):
-        completions = []
-        for summary in task.test:
-            segments = np.arange(summary.video.segments)
-            free = np.setdiff1d(segments, summary.seen)[: summary.budget * self.budgets]
-            kept = np.union1d(summary.seen, free).astype(int)
-            nearest = np.abs(segments[:, None] - kept).argmin(axis=1)
-            completions.append(procbench.Completion(kept, kept[nearest]))
-        return completions
 
 
 def dataset(**texts):
