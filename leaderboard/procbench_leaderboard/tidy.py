@@ -1,7 +1,6 @@
 """Results as plain rows or a pandas frame, with intervals and the scores of single steps."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
@@ -110,14 +109,7 @@ def _by_method(ranking: Ranking, **place: str) -> Iterator[Row]:
 
 def _by_task(ranking: Ranking) -> Iterator[Row]:
     for task in ranking.table.tasks:
-        rows = tuple(_on_one_task(row, task) for row in ranking.rows)
-        table = replace(ranking.table, rows=rows)
-        yield from _by_method(rank_table(table, ranking.metric), task=task)
-
-
-def _on_one_task(row: MethodRow, task: str) -> MethodRow:
-    records = {unit: record for unit, record in row.records.items() if record.task == task}
-    return replace(row, tasks=(task,), records=records)
+        yield from _by_method(rank_table(ranking.table.on_task(task), ranking.metric), task=task)
 
 
 def _by_step(ranking: Ranking) -> Iterator[Row]:

@@ -56,6 +56,10 @@ def test_labels_alone_and_features_alone_can_be_written(tmp_path):
     export_dataset(Dataset((task,)), tmp_path / "blind", labels=False)
     (blind,) = procbench.load_dataset("folder", tmp_path / "blind").tasks
     assert (blind.truth, blind.steps, len(blind.videos)) == (None, (), 2)
+    notes = export_dataset(Dataset((bare,)), tmp_path / "cte", layout="cte")["notes"]
+    assert "Both programs need features" in " ".join(notes)
+    with pytest.raises(InputError, match="can't leave them out"):
+        export_dataset(Dataset((task,)), tmp_path / "asot", layout="asot", labels=False)
 
 
 @pytest.mark.parametrize(

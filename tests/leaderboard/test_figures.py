@@ -39,13 +39,14 @@ def test_timelines_draw_each_step_at_its_times(folder):
     assert b"<path" in made._draw(".svg")  # The odd name isn't read as mathematics.
 
 
-def test_timelines_say_what_they_lack(folder):
+def test_timelines_say_what_they_lack(folder, tmp_path):
     data = {"data": folder / "data"}
     for results, arguments, cause in [
         (folder / "results", {}, "need the data"),
         (folder / "results", data | {"videos": "typo"}, "have: one; two"),
         (folder / "results", data | {"seed": 3}, "the seed 3"),
-        (procbench.read_records(folder / "results"), data, "no prediction file"),
+        (procbench.read_records(folder / "results"), data, "Give the results folder"),
+        (store(tmp_path, procbench.read_records(folder / "results")), data, "no prediction file"),
     ]:
         with pytest.raises(InputError, match=cause):
             timelines_figure(results, **arguments)

@@ -96,12 +96,19 @@ def test_held_out_tasks_have_their_own_column_and_filter():
 
 def test_what_a_reader_must_know_is_marked_where_it_holds():
     tuned = {"method": {"tuned_on": ("kitchen",)}}
-    records = run("a", **tuned) + run("a", dataset={"name": "garage", "synthetic": True}, **tuned)
+    synthetic = {"dataset": {"name": "garage", "synthetic": True}}
+    records = run("a", seeds=2, **tuned) + run("a", seeds=2, **synthetic, **tuned)
     made = table(records + run("b", tasks=("tea",)))
     notes = made.as_dict()["footnotes"]
     assert notes == {"a": "synthetic data", "b": "tuned on this data", "c": "incomplete"}
     assert cells(made, "letters")["a"] == [("b",), ()]
     assert cells(made, "value")["b"] == [None, None]
+
+
+def test_a_row_with_one_seed_is_marked_as_its_ties_cannot_be_trusted():
+    made = table(select(RECORDS, datasets="kitchen")).as_dict()
+    assert [row["letters"] for row in made["rows"]] == [(), (), ("a",)]
+    assert made["footnotes"]["a"].startswith("one seed")
 
 
 def test_reported_figures_are_marked_and_never_best(tmp_path, caplog):
@@ -151,7 +158,9 @@ def test_a_wrong_flag_is_named_and_no_file_is_replaced(cli, tmp_path, flag):
 
 def test_names_stay_text_in_every_format(tmp_path):
     name = r"=[a]_b & *c* | 5% $x^2$ \input{y} <i>#"
-    made = table(RECORDS, names={"a": name, "kitchen": name}, caption=name, metrics="mof,jaccard")
+    names = {"a": name, "kitchen": name, "b": "Ours (λ≤0.1, --lr)"}
+    made = table(RECORDS, names=names, caption=name, metrics="mof,jaccard")
+    assert r"Ours ($\lambda$$\leq$0.1, -{}-lr)" in made.latex()
     html = MarkdownIt().enable("table").render(made.markdown())
     assert "<td>=[a]_b &amp; *c* | 5% $x^2$ \\input{y} &lt;i&gt;#</td>" in html
     assert f"\n'{name}," in made.csv()

@@ -152,7 +152,7 @@ def _single_seeds(rankings: Sequence[Ranking]) -> Iterator[str]:
     names = set()
     for ranking in rankings:
         for row in ranking.bootstraps:
-            if len(row.seeds) == 1 and _may_depend_on_seed(row, ranking.table):
+            if lacks_seeds(row, ranking.table):
                 names.add(row.name)
     if names:
         yield (
@@ -161,7 +161,10 @@ def _single_seeds(rankings: Sequence[Ranking]) -> Iterator[str]:
         )
 
 
-def _may_depend_on_seed(row: MethodRow, table: Table) -> bool:
+def lacks_seeds(row: MethodRow, table: Table) -> bool:
+    """Whether the row has one seed, though its score may depend on the seed."""
+    if len(row.seeds) > 1:
+        return False
     if table.track.seed_changes_input:
         return True
     method = row.example.method

@@ -34,7 +34,10 @@ def _describe_one(found: Comparison, tests: int) -> Iterator[str]:
     yield f"Of {tasks}, {a} wins {found.wins} and loses {found.losses}."
     yield from _best_of_each(found, "Tasks", found.tasks, _MOST_TASKS)
     yield from _best_of_each(found, "Steps, by IoU,", found.steps, _MOST_STEPS)
-    yield f"Notes: {' '.join(found.notes)}"
+    if found.notes:
+        yield "Notes:"
+    for note in found.notes:
+        yield f"  {note}"
 
 
 def _describe_test(found: Comparison, tests: int) -> Iterator[str]:

@@ -83,7 +83,7 @@ def require_rankable(metric: str) -> None:
 
 def rank_table(table: Table, rank_by: str | None = None) -> Ranking:
     """Rank by `rank_by` if the track has it, else by a suite's metric, else by the default."""
-    metric = _choose_metric(table, rank_by)
+    metric = choose_metric(table, rank_by)
     scores = scores_best_first(table.rows, metric)
     unranked = [Standing(row) for row in table.rows if row not in scores]
     if not scores:
@@ -126,7 +126,8 @@ def assign_ranks(scores: dict[MethodRow, float]) -> dict[MethodRow, int]:
     return {row: descending.index(without_noise(score)) + 1 for row, score in scores.items()}
 
 
-def _choose_metric(table: Table, rank_by: str | None) -> str:
+def choose_metric(table: Table, rank_by: str | None = None) -> str:
+    """The metric by which `rank_table` ranks it."""
     # Where K is not given, no suite's metric may make spare clusters free.
     suites_may_choose = table.default_metric == table.track.ranked_by
     asked = (rank_by, *table.suite_metrics) if suites_may_choose else (rank_by,)

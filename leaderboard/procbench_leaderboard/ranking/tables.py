@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 from procbench import TRACKS, Record, Track
 from procbench_leaderboard.ranking.assembly import make_rows
@@ -80,6 +81,14 @@ class Table:
     @property
     def title(self) -> str:
         return ", ".join([self.track.name.capitalize(), self.varied_setting, *self.other_settings])
+
+    def on_task(self, task: str) -> Self:
+        """The same rows, scored on one of its tasks alone."""
+        rows = []
+        for row in self.rows:
+            records = {unit: it for unit, it in row.records.items() if it.task == task}
+            rows.append(replace(row, tasks=(task,), records=records))
+        return replace(self, rows=tuple(rows))
 
 
 def make_tables(records: Iterable[Record]) -> Iterator[Table]:

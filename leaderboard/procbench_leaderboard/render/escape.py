@@ -1,5 +1,6 @@
 """Keeps users' text as text in CSV, Markdown and LaTeX. Jinja does the same for HTML."""
 
+import html
 import re
 from collections.abc import Sequence
 
@@ -30,8 +31,23 @@ _LATEX = str.maketrans(
         "±": r"$\pm$",
         "\N{MINUS SIGN}": "$-$",
         "\N{EN DASH}": "--",
+        "≤": r"$\leq$",
+        "≥": r"$\geq$",
+        "≈": r"$\approx$",
+        "≠": r"$\neq$",
+        "∞": r"$\infty$",
     }
 )
+# TeX would join these pairs, such as the hyphens of --lr, into another character.
+_LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=[!?])(?=`)")
+# pdfLaTeX has Greek only in mathematics, which suits a letter that stands alone, as in λ=0.1.
+_LONE_GREEK = re.compile(r"(?<![\u0370-\u03ff])[\u0370-\u03ff](?![\u0370-\u03ff])")
+# HTML gives these letters the same names as TeX.
+_GREEK_NAMES = """
+    alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau
+    upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega
+"""
+_GREEK = {html.unescape(f"&{name};"): f"$\\{name}$" for name in _GREEK_NAMES.split()}
 
 
 def _one_line(text: str) -> str:
@@ -51,7 +67,9 @@ def markdown(text: str) -> str:
 
 def latex(text: str) -> str:
     """Text for a table cell or a caption."""
-    return _one_line(text).translate(_LATEX)
+    pieces = _LIGATURE.split(_one_line(text))
+    escaped = "{}".join(piece.translate(_LATEX) for piece in pieces)
+    return _LONE_GREEK.sub(lambda letter: _GREEK.get(letter[0], letter[0]), escaped)
 
 
 def fenced(lines: Sequence[str]) -> str:

@@ -2,14 +2,14 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 from procbench import InputError, Record
 from procbench_leaderboard.paper.naming import in_asked_order
 from procbench_leaderboard.ranking.rows import MethodRow
 from procbench_leaderboard.ranking.sections import Section, make_sections
-from procbench_leaderboard.ranking.standings import rank_table, scores_best_first
+from procbench_leaderboard.ranking.standings import choose_metric, scores_best_first
 from procbench_leaderboard.ranking.tables import Table
 from procbench_leaderboard.selection import Selection, names_row, not_found
 
@@ -64,7 +64,7 @@ def first_of(candidates: Sequence[_Item], title: str, flags: str) -> _Item:
 
 
 def _subjects(section: Section, table: Table, methods: Sequence[str]) -> list[Subject]:
-    metric = rank_table(replace(table, rows=())).metric
+    metric = choose_metric(table)
     best_first = dict.fromkeys([*scores_best_first(table.rows, metric), *table.rows])
     subjects = []
     for task in table.tasks:

@@ -86,6 +86,8 @@ def timelines_figure(
     canvas.require_width(width)
     selection = as_selection(results)
     subject = choose_subject(selection, split_names(videos))
+    if not selection.folders:
+        raise InputError("Timelines need the prediction files. Give the results folder's path.")
     try:
         task = TruthFinder(None if data is None else Path(data)).find(subject.example)
     except InputError as error:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from procbench import InputError
 from procbench_leaderboard.board.descriptions import tags
+from procbench_leaderboard.board.notes import lacks_seeds
 from procbench_leaderboard.paper.naming import DisplayNames, in_asked_order
 from procbench_leaderboard.paper.table.cited import LATEX_KEY, place_scores, read_cited
 from procbench_leaderboard.paper.table.columns import Source, choose_sources, headings
@@ -140,9 +141,10 @@ def _own_rows(
     in_order = in_asked_order(scores, methods)
     for members in group_by(in_order, lambda row: (row.name, row.example.method.outside)).values():
         found = {source: it for row in members for source, it in scores[row].items()}
-        marks = {source: _marks(standing.row) for source, standing in found.items()}
+        marks = {source: _marks(standing, source) for source, standing in found.items()}
         # What holds in every column is said once, at the name.
-        shared = [it for it in _marks(members[0]) if all(it in each for each in marks.values())]
+        first_marks = next(iter(marks.values()))
+        shared = [it for it in first_marks if all(it in each for each in marks.values())]
         name_letters = footnotes.letters(shared)
         cells: list[Score | None] = []
         for source, column in standings.items():
@@ -158,10 +160,14 @@ def _own_rows(
     return rows
 
 
-def _marks(row: MethodRow) -> list[str]:
-    """The board's tags, but for those that don't bear on how a score is read."""
+def _marks(standing: Standing, source: Source) -> list[str]:
+    """Those of the board's tags and cautions that bear on how a score is read."""
+    row = standing.row
     devices = {record.device for record in row.records.values()}
-    return [tag for tag in tags(row) if tag != "baseline" and tag not in devices]
+    marks = [tag for tag in tags(row) if tag != "baseline" and tag not in devices]
+    if standing.margin is not None and lacks_seeds(row, source.table):
+        marks.append("one seed, so the tests leave out the luck of seeds")
+    return marks
 
 
 def _score(standing: Standing, best: Standing, metric: str, spread: str, letters: Letters) -> Score:

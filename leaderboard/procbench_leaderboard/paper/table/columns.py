@@ -4,10 +4,10 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from procbench import TRACKS
+from procbench import TRACKS, InputError
 from procbench_leaderboard.paper.naming import DisplayNames
 from procbench_leaderboard.ranking.sections import Section, make_sections
-from procbench_leaderboard.ranking.standings import rank_table
+from procbench_leaderboard.ranking.standings import choose_metric
 from procbench_leaderboard.ranking.tables import Table
 from procbench_leaderboard.ranking.tuning import Split
 from procbench_leaderboard.selection import (
@@ -46,14 +46,15 @@ def choose_sources(selection: Selection, metrics: Sequence[str], by_task: bool) 
         for table in section.tables:
             setting = _setting_name(table, tables)
             for task in (*table.tasks, None) if by_task else (None,):
-                part = table if task is None else _on_one_task(table, task)
-                for metric in metrics or [rank_table(replace(table, rows=())).metric]:
+                part = table if task is None else table.on_task(task)
+                for metric in metrics or [choose_metric(table)]:
                     if any(row.score(metric) is not None for row in part.rows):
                         sources.append(Source(part, metric, data, setting, task))
     for metric in metrics:
         if not any(source.metric == metric for source in sources):
             known = {name for table in tables for row in table.rows for name in row.metrics}
-            raise not_found("metric", metric, known - {metric})
+            missing = not_found("metric", metric, known - {metric})
+            raise InputError(f"{missing} `procbench run --metrics` adds others.")
     return sources
 
 
@@ -141,7 +142,3 @@ def _setting_name(table: Table, tables: Sequence[Table]) -> str:
     if len({other.title for other in tables}) > 1:
         return ", ".join([table.varied_setting, *table.other_settings])
     return ""
-
-
-def _on_one_task(table: Table, task: str) -> Table:
-    return replace(table, rows=tuple(replace(row, tasks=(task,)) for row in table.rows))
