@@ -9,6 +9,7 @@ crash of the process, its input is still in a subfolder of FOLDER.
 import argparse
 import faulthandler
 import io as memory
+import json
 import logging
 import os
 import random
@@ -44,6 +45,22 @@ PIECES = [
     b"9" * 5000,
     b"\xff\xff\xff\x7f",
 ]
+JSON_VALUES = [
+    None,
+    True,
+    0,
+    -1,
+    2.5,
+    1e308,
+    10**400,
+    float("nan"),
+    "",
+    "a",
+    "1:02",
+    [],
+    {},
+    [1, 2],
+]
 OPTIONS = [
     {},
     {},
@@ -55,6 +72,7 @@ OPTIONS = [
     {"columns": "start,end,step,step"},
     {"columns": "time,status,step"},
     {"columns": "step=1,video=2"},
+    {"columns": "-=1"},
 ]
 
 
@@ -144,6 +162,19 @@ PARSERS = {
 }
 
 
+def damage_json(value, generator):
+    """Damage that keeps the syntax, and so reaches the code behind the JSON parser."""
+    if not isinstance(value, dict | list) or not value or generator.random() < 0.15:
+        return generator.choice([*JSON_VALUES, [value], {"labels": value}, {"v": value}])
+    copy = value.copy()
+    key = generator.choice(list(copy) if isinstance(copy, dict) else range(len(copy)))
+    if generator.random() < 0.1:
+        del copy[key]
+    else:
+        copy[key] = damage_json(copy[key], generator)
+    return copy
+
+
 def damage(data, others, generator):
     for _ in range(generator.choice([1, 1, 2, 3, 8])):
         at = generator.randrange(len(data) + 1)
@@ -178,7 +209,10 @@ def fuzz(parser, seconds, seed, scratch, out):
     started = time.monotonic()
     while time.monotonic() - started < seconds:
         name, data = generator.choice(files)
-        data = damage(data, files, generator)
+        if name.endswith(".json") and generator.random() < 0.7:
+            data = json.dumps(damage_json(json.loads(data), generator)).encode()
+        else:
+            data = damage(data, files, generator)
         # A new name each time, as the shape of a feature file is cached by its name and stamp.
         path = (
             scratch / f"{counts.total()}{Path(name).suffix}"

@@ -53,6 +53,8 @@ def write_files(folder):
         "values.json": b"[" + b"[]," * 2_500_001 + b"[]]",
         "deep.json": b"[" * 100_000,
         "rows.csv": b"step,start,end\n" + b"a,1,2\n" * 2_000_001,
+        "via.csv": b"# CSV_HEADER = a,b\n" + b"a,b\n" * 2_000_001,
+        "values.yaml": b"[" + b"1," * 100_001 + b"1]",
     }
     for name, data in files.items():
         (folder / name).write_bytes(data)
@@ -70,7 +72,7 @@ def main(folder):
     write_files(folder)
     resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
     readers = {".mat": lambda path: read_matlab(path, "a"), ".h5": io.read_features}
-    readers[".srt"] = io.read_subtitles
+    readers |= {".srt": io.read_subtitles, ".yaml": io.read_yaml}
     outcomes = {}
     for path in sorted(folder.iterdir()):
         started, message = time.process_time(), "read"

@@ -25,7 +25,7 @@ def test_files_past_a_limit_are_refused_within_2_gb(tmp_path):
         env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
     )
     messages = {name: message for name, (message, _) in json.loads(printed).items()}
-    assert len(messages) == 16
+    assert len(messages) == 18
     causes = "limit|entities are not supported|nested too deeply"
     assert {name: text for name, text in messages.items() if not re.search(causes, text)} == {}
 

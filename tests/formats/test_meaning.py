@@ -75,6 +75,8 @@ def test_an_open_meaning_is_refused_with_its_cause(tmp_path, text, cause):
         ("name,behavior,start,end\nAnn,a,0,5\nAnn,b,5,12\n", {}),
         ("step,start,duration_ms\na,0,5000\nb,5,7000\n", {"unit": "seconds"}),
         ("video,step,start_frame,end_frame\nv,a,1,5\nv,b,6,12\nw,c,1,2\n", {}),
+        ("step,start,end,observation\na,0,5,slow\nb,5,12,\n", {}),
+        ("step,start,end,file\na,0,5,1.mp4\nb,5,12,2.mp4\n", {"columns": "-=file"}),
         ("1-5 a\n6-12 b\n", {}),
         ("step,start_frame,end_frame\na,0,4\nb,5,11\n", {}),
         ("0.000000\t5.000000\ta\n\\\t80.0\t900.0\n5.000000\t12.000000\tb\n", {}),
@@ -103,6 +105,12 @@ def test_a_header_an_option_or_the_length_settles_it(tmp_path, text, options):
 def test_an_empty_label_shifts_no_row(tmp_path, text, expected):
     path = write(tmp_path, {"v.txt": text}) / "v.txt"
     assert "".join(spelt(io.read_prediction(path, Video("v", 6)))) == expected
+
+
+@pytest.mark.parametrize("names", [["1.1", "1.2"], ["-1", "3"]])
+def test_a_step_s_number_is_no_start(tmp_path, names):
+    text = "{},2,6\n{},7,12\n".format(*names)
+    assert spans(tmp_path, "v.csv", text) == [(names[0], 2, 6), (names[1], 7, 12)]
 
 
 def test_rows_that_start_late_keep_their_place(tmp_path):
@@ -184,6 +192,8 @@ def test_labels_in_an_unknown_format_are_a_problem(tmp_path, name):
         ("2.0\t2.0\ta\n7.0\t7.0\tb\n", "Most spans have no length"),
         ("a,0,5\nb,5,9\na,1,5\nb,5,8\n", "overlap heavily"),
         ("id,step,start,end\nv,a,0,5\nv,b,5,12\nw,c,8,9\n", "columns=video=id"),
+        ("task,start,end,category\na,0,5,x\nb,5,9,y\n", "Of several columns"),
+        ("step,start,end,file\na,0,5,1.mp4\nb,5,7,2.mp4\nc,8,9,3.mp4\n", "clips of one video"),
         ("NA\n" * 6 + "a\n" * 6, "NA was read as a step"),
         ("Time offset (s),Behavior,Start (s),Stop (s)\n1,a,2,9\n", "offset was not applied"),
     ],

@@ -28,6 +28,9 @@ def read_yaml(path: Path) -> Any:
     import yaml
 
     text = read_text(path, limit=MAX_YAML_BYTES)
+    # Parsing that many values would take seconds.
+    if max(2 * text.count(": "), text.count(","), text.count("- ")) > MAX_YAML_VALUES:
+        raise InputError(f"{path}: more than the limit of {MAX_YAML_VALUES:,} values.")
     try:
         _check(text)
         return yaml.safe_load(text)

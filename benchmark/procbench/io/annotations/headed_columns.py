@@ -30,7 +30,7 @@ ColumnsByRole = dict[str | None, list[int]]
 
 def read_header(table: Table, *, is_settled: bool) -> None:
     """Give a role to each column that has none yet. `is_settled` if the user gave the order."""
-    stated = {*table.steps, *table.columns.values()}
+    stated = table.assigned()
     by_role: ColumnsByRole = defaultdict(list)
     for column, heading in enumerate(table.header):
         if column not in stated:
@@ -44,13 +44,7 @@ def read_header(table: Table, *, is_settled: bool) -> None:
         table.columns["frame"] = unknown.pop(0)
     unknown = [column for column in unknown if table.header[column]]
     if not table.steps:
-        candidates = by_role["step"]
-        # A bare `name` may be that of the video, or of the person in it.
-        if all(heading_words(table.header[column]) == "name" for column in candidates):
-            others = by_role["description"]
-            if candidates:
-                others = [c for c in others if not count_times(table.cells(c)[:HEAD_ROWS])]
-            candidates = candidates + others
+        candidates = _step_candidates(table, by_role, unknown)
         if candidates:
             table.steps.append(_step_column(table, candidates))
         elif len(unknown) == 1 and not _holds_fractions(table.cells(unknown[0])):
@@ -111,6 +105,19 @@ def _assign_groups(table: Table, by_role: ColumnsByRole) -> None:
 
 def _holds_fractions(cells: list[str]) -> bool:
     return all(map(is_time, cells)) and not all(label_name(cell).isdecimal() for cell in cells)
+
+
+def _step_candidates(table: Table, by_role: ColumnsByRole, unknown: list[int]) -> list[int]:
+    def worded(columns: list[int]) -> list[int]:
+        heads = {column: table.cells(column)[:HEAD_ROWS] for column in columns}
+        return [column for column, head in heads.items() if any(head) and not count_times(head)]
+
+    named = by_role["step"]
+    if named and all(heading_words(table.header[column]) == "name" for column in named):
+        return named + worded(by_role["description"])  # The name may be that of a person.
+    if named or by_role["description"]:
+        return named or by_role["description"]
+    return by_role["value"] + worded(unknown) if by_role["value"] else []
 
 
 def _step_column(table: Table, candidates: list[int]) -> int:

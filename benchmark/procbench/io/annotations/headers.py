@@ -11,16 +11,17 @@ _STEP = re.compile(
     r"(label|step|action|class|cluster|prediction|pred|activity|name|ground ?truth|gt)s?"
     r"( (id|name|label))?"
 )
-# The first pattern that fits a heading gives its role. A "description" is the step only where no
-# column is, and so is a "recording" the video.
+# The first pattern that fits a heading gives its role. A "description", or failing that a "value",
+# is the step only where no column is, and so is a "recording" the video.
 _ROLES = {
     "step": _STEP,
     "description": re.compile(
-        r"(behaviou?r|narration|annotation|phase|operation|event|gesture|value|sentence|category"
+        r"(behaviou?r|narration|annotation|phase|operation|event|gesture|sentence"
         r"|action cls|schritt|etape|paso|etapa|fase)( name| label)?"
     ),
+    "value": re.compile(r"(value|category)( name| label)?"),
     "video": re.compile(r"(video|vid|youtube|media|file)( ?(file|id|uid|name|path|list|url))*"),
-    "recording": re.compile(r"(recording|observation)( id| name)?"),
+    "recording": re.compile(r"recording( id| name)?|observation (id|name)"),
     "tier": re.compile(r"tier( id| name)?"),
     "subject": re.compile(r"subject"),
     "status": re.compile(r"status|behaviou?r type"),

@@ -31,7 +31,7 @@ class LabelOptions(Options):
     """Labels a second, where that isn't the features' rate. `fit` spreads them over the video."""
     columns: tuple[str, ...] = ()
     """What a table's columns hold: all in order, as in start,end,step,- or some by their heading
-    or number, as in step=narration."""
+    or number, as in step=narration. The role - skips a column."""
     tier: str | None = None
     """The tier, subject or attribute that holds the steps, where a file has several."""
 

@@ -13,6 +13,9 @@ from procbench.io.tables import TableRow
 _ROWS_JUDGED = 1000
 _ROUNDING = 0.002
 _DASHES = ("-", "\u2013", "\u2014")
+_NOTE_ON_TIER = (
+    "The first column never changes, so the last was read as the steps; -o columns changes that"
+)
 _NOTE_ON_REMARKS = (
     "The first column was read as the steps and the last as remarks; -o columns changes that"
 )
@@ -54,14 +57,15 @@ def roles_by_shape(rows: list[TableRow], path: Path) -> Shape:
         return elan
     # A column that never changes names the tier or the file, and not the steps.
     if kinds == "wTTw" and variety[0] == 1 < variety[3] and all(columns[3]):
-        return Shape([IGNORED, "start", "end", "step"])
+        return Shape([IGNORED, "start", "end", "step"], notes=(_NOTE_ON_TIER,))
     if kinds == "wwTTw" and variety[0] == variety[1] == 1 < variety[4] and all(columns[4]):
         return Shape([IGNORED, IGNORED, "start", "end", "step"])
     if kinds == "wwTT" and variety[0] == 1 < variety[1]:
         return Shape([IGNORED, "step", "start", "end"])
     if re.fullmatch("[wT]TTw+", kinds) and variety[0] > 1:
         is_sparse = variety[3] == 1 or not all(columns[3])
-        if is_sparse or (kinds[0] == "w" and _is_one_timeline(columns[1], columns[2])):
+        may_be_ids = kinds[0] == "T" and variety[0] == len(judged)
+        if is_sparse or (not may_be_ids and _is_one_timeline(columns[1], columns[2])):
             return Shape(["step", "start", "end"], notes=(_NOTE_ON_REMARKS,))
     raise _no_single_reading(rows[0], path)
 
@@ -101,7 +105,11 @@ def _holds_times(column: list[str]) -> bool:
 
 def _ends_with_step_number(columns: list[list[str]]) -> bool:
     """Only the last column is written as whole numbers, as in Audacity's labels."""
-    return all(map(str.isdecimal, columns[2])) and not all(map(str.isdecimal, columns[0]))
+    first, second, third = (all(map(str.isdecimal, column)) for column in columns)
+    if third and second and not first:
+        # The first column may hold steps such as 1.2 or -1, before times in whole seconds.
+        return any(float(end) < float(start) for start, end in zip(*columns[1:], strict=True))
+    return third and not first
 
 
 def _is_one_timeline(starts: list[str], ends: list[str]) -> bool:

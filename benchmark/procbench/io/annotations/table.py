@@ -25,6 +25,7 @@ class Table:
     """The columns that together name the step."""
     columns: dict[str, int] = field(default_factory=dict)
     """The column of each other role."""
+    ignored: list[int] = field(default_factory=list)
     unit: Unit | None = None
     """Where the table's shape gives it."""
     needs_unit: bool = False
@@ -39,10 +40,15 @@ class Table:
     def heading(self, column: int) -> str:
         return self.header[column] if column < len(self.header) else ""
 
+    def assigned(self) -> set[int]:
+        return {*self.steps, *self.columns.values(), *self.ignored}
+
     def assign(self, role: str, column: int) -> None:
         if role == "step":
             self.steps.append(column)
-        elif role != IGNORED:
+        elif role == IGNORED:
+            self.ignored.append(column)
+        else:
             self.columns[role] = column
 
 

@@ -20,7 +20,7 @@ from procbench.io.annotations.annotation import (
 from procbench.io.annotations.headers import heading_unit
 from procbench.io.annotations.options import LabelOptions
 from procbench.io.annotations.table import Table, unclear_columns
-from procbench.io.annotations.timelines import find_video_column
+from procbench.io.annotations.timelines import settle_video_column
 from procbench.io.labels import Labels, label_name, merge_names
 from procbench.io.spans import Span, is_time, label_spans, parse_time
 
@@ -156,10 +156,9 @@ def _read_spans(table: Table, options: LabelOptions) -> list[Annotation]:
                 f"{start:g}.{hint}"
             )
     spans = list(map(Span, _names(table), starts, ends))
-    if table.header and not table.columns.keys() & {"video", "tier"}:
-        video = find_video_column(table, spans)
-        if video is not None:
-            table.assign("video", video)
+    is_stated = any(column.startswith("video") for column in options.columns)
+    if table.header and not is_stated:
+        settle_video_column(table, spans)
     rows = zip(_optional(table, "video"), _optional(table, "tier"), spans, strict=True)
     return group_entries(table.path, [Entry(*row, unit) for row in rows], options)
 

@@ -9,7 +9,7 @@ from procbench.io.annotations.annotation import Annotation, Entry, group_entries
 from procbench.io.annotations.json_values import expect_form, json_span, json_text
 from procbench.io.annotations.options import LabelOptions
 from procbench.io.documents import parse_json
-from procbench.io.tables import choose_delimiter, split_table
+from procbench.io.tables import check_table_size, choose_delimiter, split_table
 
 VIA_HEADER = "CSV_HEADER ="
 _ATTRIBUTES = ("# ATTRIBUTE =", "# ATTRIBUTES =")
@@ -30,6 +30,7 @@ def parse_via_project(project: Any, path: Path, options: LabelOptions) -> list[A
 
 def parse_via_table(text: str, path: Path, options: LabelOptions) -> list[Annotation]:
     """The cells hold JSON, and comments above them give the header and the attributes."""
+    check_table_size(text, ",", path)
     lines = text.split("\n")
     place = next(number for number, line in enumerate(lines) if VIA_HEADER in line.upper())
     delimiter = choose_delimiter(lines[place], len, "\t;,|") or ","
