@@ -89,7 +89,9 @@ def test_only_what_tells_columns_apart_is_in_their_headings(caplog):
 def test_held_out_tasks_have_their_own_column_and_filter():
     tuned = {"method": {"tuned_on": ("kitchen/salad",)}}
     records = run(tasks=("salad",), **tuned) + run(tasks=("tea",), **tuned)
-    assert headings(table(records)) == [("kitchen",), ("kitchen (held out)",)]
+    made = table(records)
+    assert headings(made) == [("kitchen",), ("kitchen (held out)",)]
+    assert r"kitchen\\(held out)" in made.latex()
     for split, task in {"held out": "tea", "development": "salad"}.items():
         assert [it.task for it in select(records, datasets=f"kitchen ({split})").records] == [task]
 
@@ -158,7 +160,7 @@ def test_a_wrong_flag_is_named_and_no_file_is_replaced(cli, tmp_path, flag):
 
 def test_names_stay_text_in_every_format(tmp_path):
     name = r"=[a]_b & *c* | 5% $x^2$ \input{y} <i>#"
-    names = {"a": name, "kitchen": name, "b": "Ours (λ≤0.1, --lr)"}
+    names = {"a": name, "kitchen": name, "garage": "g (*, [b])", "b": "Ours (λ≤0.1, --lr)"}
     made = table(RECORDS, names=names, caption=name, metrics="mof,jaccard")
     assert r"Ours ($\lambda$$\leq$0.1, -{}-lr)" in made.latex()
     html = MarkdownIt().enable("table").render(made.markdown())

@@ -23,6 +23,8 @@ _NUMBER_POINTS = 5
 _NUMBER_INCHES = 0.1
 """A cell must be this wide to show its number."""
 _LEAST_SHOWN = 0.05
+_TWO_DIGITS_SHARE = 0.6
+"""The font's size over a cell's width at which 10 and 11 stay apart."""
 
 
 def steps_figure(
@@ -124,9 +126,12 @@ def _draw(
     bottom.set_xticks(np.arange(len(predicted)) + 0.5, x_labels)
     is_crowded = cell_inches < 2.2 * canvas.CHARACTER_INCHES
     for place, label in enumerate(bottom.get_xticklabels()):
+        points = 72 * cell_inches
         if is_crowded or place >= steps:
             label.set_rotation(90)
-        label.set_fontsize(min(canvas.FONT_POINTS, 72 * cell_inches))
+        elif steps > 9:
+            points *= _TWO_DIGITS_SHARE
+        label.set_fontsize(min(canvas.FONT_POINTS, points))
     bottom.set_xlabel("Predicted (% of row)", labelpad=1)
     if not with_numbers:
         # In the empty corner beneath the names.

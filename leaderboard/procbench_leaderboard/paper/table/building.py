@@ -117,7 +117,7 @@ def _column(
     if table.features and dataset.supervised_features:
         about_data.append("features that were trained on this data's labels")
     if len(table.labels) < dataset.tasks:
-        about_data.append(f"{len(table.labels)} of its {dataset.tasks} tasks")
+        about_data.append(f"on {len(table.labels)} of its {dataset.tasks} tasks")
     letters = [footnotes.letters(about_data), *[()] * (len(heading) - 1)]
     if any(it.score is not None and it.margin is None for it in standings):
         letters[-1] += footnotes.letters(["no intervals, so ties weren't tested"])

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import groupby
@@ -29,6 +30,14 @@ class _Span:
     first: int
     """Counted as LaTeX does, where the methods' column is 1."""
     width: int
+
+    @property
+    def lines(self) -> list[str]:
+        """Details in parentheses go beneath the name, or they would make the columns wide."""
+        name, parenthesis, details = self.text.partition(" (")
+        if not parenthesis:
+            return [name]
+        return [name, *re.split(r"(?<=,) ", f"({details}")]
 
 
 class PaperTable:
