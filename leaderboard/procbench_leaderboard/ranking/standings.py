@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from threadpoolctl import threadpool_limits
+
 from procbench import TRACKS, InputError
 from procbench_leaderboard.ranking import intervals
 from procbench_leaderboard.ranking.rows import MethodRow
@@ -79,6 +81,12 @@ def require_rankable(metric: str) -> None:
     rankable = sorted({name for track in TRACKS.values() for name in track.rankable})
     if metric not in rankable:
         raise InputError(f"Can't rank by {metric!r}. Choose from: {', '.join(rankable)}.")
+
+
+def rank_tables(tables: Iterable[Table], rank_by: str | None = None) -> list[Ranking]:
+    # Resampling multiplies many small matrices, on which further threads only spin.
+    with threadpool_limits(1):
+        return [rank_table(table, rank_by) for table in tables]
 
 
 def rank_table(table: Table, rank_by: str | None = None) -> Ranking:

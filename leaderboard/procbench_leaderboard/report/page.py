@@ -13,7 +13,7 @@ from procbench import InputError, PredictionIndex, Track
 from procbench_leaderboard.board.grids import main_grid
 from procbench_leaderboard.output import require_replaceable, write_file
 from procbench_leaderboard.ranking.sections import make_sections
-from procbench_leaderboard.ranking.standings import Ranking, rank_table
+from procbench_leaderboard.ranking.standings import Ranking, rank_tables
 from procbench_leaderboard.render.cells import Grid
 from procbench_leaderboard.render.pages import render
 from procbench_leaderboard.report import curves
@@ -127,7 +127,7 @@ def _lay_out(selection: Selection, data: Path | None) -> list[ReportSection]:
     predictions = PredictionIndex(*selection.folders)
     sections = []
     for section in make_sections(selection.records):
-        rankings = [rank_table(table) for table in section.tables]
+        rankings = rank_tables(section.tables)
         tables = [_lay_out_table(ranking, predictions, truth_finder) for ranking in rankings]
         charts = list(curves.setting_charts(rankings))
         sections.append(ReportSection(section.title, section.notes, charts, tables))
