@@ -71,7 +71,7 @@ def test_an_earlier_algorithm_is_named_so_even_without_the_present_one():
 def test_the_first_table_marks_a_leader_that_was_tuned_on_its_data():
     records = run("keystep", 0.9, method=TUNED) + run("keystep", 0.9, method=TUNED, tasks=HELD_OUT)
     _, development, held_out = markdown_tables(build_board(records)["README.md"])[0]
-    assert (development[1].endswith("(tuned)"), "tuned" in held_out[1]) == (True, False)
+    assert (development[1].startswith("keystep (tuned) "), "tuned" in held_out[1]) == (True, False)
 
 
 def test_the_mean_is_bold_for_the_leader_and_its_ties_alone(board):

@@ -13,7 +13,7 @@ from procbench_leaderboard.ranking.sections import Section
 from procbench_leaderboard.ranking.standings import Ranking, Standing
 from procbench_leaderboard.render.cells import BLANK, Cell, Grid, Link, score_cell, time_cell
 
-_HEADER = ("Data", "Table", "Metric", "Score", "Rank", "To the leader", "Time", "Release")
+_HEADER = ("Data", "Table", "Score", "Metric", "Rank", "To the leader", "Time", "Release")
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ def _cells(section: Section, ranking: Ranking, standing: Standing) -> list[Cell]
     return [
         Cell(section.title, link=links.section_link(section)),
         Cell(ranking.table.title, detail=parameters, tags=tags(row)),
-        Cell(ranking.metric),
         score_cell(standing.score, standing.margin),
+        Cell(ranking.metric),
         rank,
         gap_cell(ranking, standing),
         time_cell(row.seconds),

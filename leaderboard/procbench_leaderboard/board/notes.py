@@ -20,6 +20,7 @@ def table_notes(ranking: Ranking) -> list[str]:
         *_spare_clusters(ranking),
         *_releases(ranking),
         *_library_versions(ranking),
+        *_seed_deviations(ranking),
         *_resampled_groups(ranking),
         *cautions([ranking]),
     ]
@@ -117,6 +118,12 @@ def _library_versions(ranking: Ranking) -> Iterator[str]:
         libraries = differing_libraries(all_records(rows))
         if libraries:
             yield f"The results of {method} come from several versions of {first_few(libraries)}."
+
+
+def _seed_deviations(ranking: Ranking) -> Iterator[str]:
+    """On the front page, the same sign stands for the 95% margin."""
+    if any(len(row.seeds) > 1 for row in ranking.rows):
+        yield "After a score, ± is the standard deviation over seeds."
 
 
 def _resampled_groups(ranking: Ranking) -> Iterator[str]:

@@ -25,7 +25,7 @@ class Cell:
     value: float | None = None
     """What it sorts by, if it is a number."""
     detail: str = ""
-    """Follows the text, less prominently."""
+    """Follows the text and its tags, less prominently."""
     bold: bool = False
     tags: tuple[str, ...] = ()
     link: Link | None = None
