@@ -4,6 +4,7 @@ import csv
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -91,7 +92,8 @@ def find_layout(text: str, path: Path) -> Layout:
 def parse_values(layout: Layout, path: Path) -> NDArray[np.float64]:
     lines, delimiter = layout.lines, layout.delimiter
     # The other columns may hold text, such as a date or the video's name.
-    unread = dict.fromkeys(set(range(layout.cells)) - set(layout.features), len)
+    others = set(range(layout.cells)) - set(layout.features)
+    unread: dict[Any, Any] = dict.fromkeys(others, lambda _: 0)
     try:
         plain = (_plain(line, delimiter) for _, line in lines)
         values = np.loadtxt(plain, delimiter=delimiter, ndmin=2, comments=None, converters=unread)

@@ -64,7 +64,7 @@ def _parts_by_video(
 
 def _arrays_by_video(path: Path) -> dict[str, str]:
     """What an HDF5 file holds at its top. A damaged file is reported on opening."""
-    arrays = {}
+    arrays: dict[str, str] = {}
     with suppress(InputError):
         for array in io.list_arrays(path):
             video = array.rpartition(".")[0] if array.lower().endswith(VIDEO_SUFFIXES) else array

@@ -37,7 +37,7 @@ def parse_via_table(text: str, path: Path, options: LabelOptions) -> list[Annota
     # The comments have stray quotes. Empty lines in their place keep the lines' numbers.
     (_, head), *rows = split_table("\n" * place + "\n".join(lines[place:]), delimiter, path)
     header = [cell.rpartition("=")[2].strip().lower() for cell in head]
-    attributes = {}
+    attributes: Any = {}
     for number, line in enumerate(lines[:place], 1):
         if line.startswith(_ATTRIBUTES):
             content = line.partition("=")[2].strip().rstrip(delimiter)
