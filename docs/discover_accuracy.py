@@ -15,6 +15,7 @@ import numpy as np
 import procbench
 import procbench_discover
 from procbench import BACKGROUND, io, metrics
+from procbench_discover.timeline import UNCERTAIN_BELOW
 
 DATASETS = ("captaincook4d", "openpack")
 LABELLED = (0, 1, 3)
@@ -69,6 +70,14 @@ def score(task, document, by_name, figures):
         true_step = metrics.match("jaccard", metrics.overlap_counts(truth, found))
     found_step = {step: index for index, step in true_step.items()}
 
+    for video, ids in zip(videos, truth, strict=True):
+        for span in entries[video.name]["spans"]:
+            rows = ids[round(span["start"] * video.fps) : round(span["end"] * video.fps)]
+            step = true_step.get(span["step"] - 1)
+            is_right = step is not None and np.mean(rows == step) > 0.5
+            kind = "uncertain" if span["confidence"] < UNCERTAIN_BELOW else "certain"
+            figures[kind].append(is_right)
+
     for step in range(len(task.steps)):
         index = found_step.get(step, len(document["steps"]))
         true_rows = [ids == step for ids in truth]
@@ -88,13 +97,15 @@ def score(task, document, by_name, figures):
 
         for video, done in zip(videos, is_done, strict=True):
             deviations = entries[video.name]["deviations"]
-            skips = [each["step"] - 1 for each in deviations if each["kind"] == "skipped"]
-            figures["skips"].append((not done, index in skips))
+            kinds = [each["kind"] for each in deviations if each["step"] - 1 == index]
+            figures["skips"].append((not done, "skipped" in kinds, "short" in kinds))
 
 
 def print_accuracy(tasks_by_dataset, scratch):
     header = ["Data", "Labelled videos", "Steps found (true)", "`jaccard`", "By name"]
-    header += ["Error of one time", "Error of a median", "Skips that are true", "Skips found"]
+    header += ["Error of one time", "Error of a median"]
+    header += ["True skips", "`skipped` that are true", "`short` that are true skips"]
+    header += ["Uncertain spans that are right", "Other spans that are right"]
     print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
     for dataset, tasks in tasks_by_dataset.items():
         for count in LABELLED:
@@ -107,8 +118,7 @@ def print_accuracy(tasks_by_dataset, scratch):
                     out=folder / "procedure",
                 )
                 score(task, output.document, count > 0, figures)
-            skipped, reported = np.array(figures["skips"]).T
-            hits = np.sum(skipped & reported)
+            is_skip, called_skipped, called_short = np.array(figures["skips"]).T
             true_steps = np.mean([len(task.steps) for task in tasks])
             cells = [
                 dataset,
@@ -118,8 +128,11 @@ def print_accuracy(tasks_by_dataset, scratch):
                 f"{100 * np.mean(figures['step overlap']):.1f}" if count else "",
                 f"{np.median(figures['time error']):.0%}",
                 f"{np.median(figures['median error']):.0%}",
-                f"{hits} of {reported.sum()}",
-                f"{hits} of {skipped.sum()}",
+                is_skip.sum(),
+                f"{np.sum(is_skip & called_skipped)} of {called_skipped.sum()}",
+                f"{np.sum(is_skip & called_short)} of {called_short.sum()}",
+                f"{np.mean(figures['uncertain']):.0%} of {len(figures['uncertain'])}",
+                f"{np.mean(figures['certain']):.0%} of {len(figures['certain'])}",
             ]
             print(f"| {' | '.join(map(str, cells))} |", flush=True)
 

@@ -13,7 +13,7 @@ from procbench_discover.extraction import ExtractorChoice
 from procbench_discover.files import MODEL_FILE, Output, write_files
 from procbench_discover.labels import LabelFile, choose_labels, find_label_files
 from procbench_discover.learning import MethodChoice, learn
-from procbench_discover.naming import lost_names, name_steps
+from procbench_discover.naming import lost_names, name_steps, unlabelled_steps
 from procbench_discover.output import OutputFolder
 from procbench_discover.procedure import Procedure, label_recordings
 from procbench_discover.recordings import Recordings, load_alike, load_new
@@ -191,7 +191,7 @@ def _discover_task(
     earlier = output.earlier.procedure if output.earlier else None
     label_files = [*label_files, *output.read_edits(_video_names(task))]
     labels, label_notes = choose_labels(label_files, task.videos, earlier)
-    learned = learn(task, labels, choice)
+    learned = learn(task, labels, choice, unlabelled_steps(earlier, labels))
     procedure = with_suggestions(name_steps(learned.procedure, earlier, names), task.videos)
 
     notes = [*recordings.notes, *learned.notes, *label_notes]

@@ -16,20 +16,23 @@ from procbench_discover.procedure import Procedure
 from procbench_discover.timeline import Cycle, StepSpan
 from procbench_discover.variation import CycleTable, is_usual
 
-Kind = Literal["skipped", "repeated", "out_of_order", "long"]
+Kind = Literal["skipped", "repeated", "out_of_order", "long", "short"]
 KIND_WORDS = {
     "skipped": "skipped",
     "repeated": "repeated",
     "out_of_order": "out of order",
     "long": "unusually long",
+    "short": "cut short or skipped",
 }
 
 _MIN_CYCLES_FOR_TIMES = 3
-_LONG_DEVIATIONS = 2.5
-"""A step is long from this many standard deviations above the median, on a log scale."""
+_UNUSUAL_DEVIATIONS = 2.5
+"""A time is unusual from this many standard deviations off the median, on a log scale."""
 _MIN_LOG_DEVIATION = 0.2
 """A few cycles may agree closely by chance. With this, a long step takes 1.65 times the median."""
-_MIN_EXTRA_SECONDS = 2.0
+_MIN_DIFFERENCE_SECONDS = 2.0
+_SHORT_SHARE = 1 / 3
+"""Of the median. A method often gives a skipped step a little of its neighbours' time."""
 _MAD_TO_DEVIATION = 1.4826
 
 
@@ -60,26 +63,34 @@ def find_deviations(
         for number, cycle in enumerate(timeline.cycles):
             usual = table.without(row) if reference is None else table
             row += 1
-            deviations = check_cycle(cycle, usual)
+            deviations = check_cycle(cycle, usual, table)
             found[timeline.name] += [replace(each, cycle=number) for each in deviations]
     return found
 
 
-def check_cycle(cycle: Cycle, usual: CycleTable) -> list[Deviation]:
+def check_cycle(cycle: Cycle, usual: CycleTable, every: CycleTable) -> list[Deviation]:
+    """`usual` is `every` cycle of the procedure but this one, which also counts as variation."""
     own = CycleTable.of([cycle], usual.seconds.shape[1])
     deviations = [
-        *_skipped(cycle, own, usual),
+        *_skipped(cycle, own, usual, every),
         *_repeated(cycle, own, usual),
-        *_out_of_order(cycle, own, usual),
-        *_long(cycle, own, usual),
+        *_out_of_order(cycle, own, usual, every),
     ]
+    # Found steps don't end just where true ones do, so a skip also shortens the steps beside it.
+    skipped = [deviation.step for deviation in deviations if deviation.kind == "skipped"]
+    for deviation in _unusual_times(cycle, own, usual):
+        is_beside_skip = deviation.step - 1 in skipped or deviation.step + 1 in skipped
+        if deviation.kind == "long" or not is_beside_skip:
+            deviations.append(deviation)
     return sorted(deviations, key=lambda deviation: deviation.seconds)
 
 
-def _skipped(cycle: Cycle, own: CycleTable, usual: CycleTable) -> Iterator[Deviation]:
+def _skipped(
+    cycle: Cycle, own: CycleTable, usual: CycleTable, every: CycleTable
+) -> Iterator[Deviation]:
     for step in np.flatnonzero(own.done == 0).tolist():
         done = int(usual.done[step])
-        if usual.is_optional(step) or 2 * done <= len(usual):
+        if every.is_optional(step) or 2 * done <= len(usual):
             continue
         if cycle.presence is not None and step in cycle.presence:
             sure = 1 - cycle.presence[step]
@@ -106,10 +117,14 @@ def _repeated(cycle: Cycle, own: CycleTable, usual: CycleTable) -> Iterator[Devi
             yield Deviation("repeated", step, spans[-1].start, confidence, detail)
 
 
-def _out_of_order(cycle: Cycle, own: CycleTable, usual: CycleTable) -> Iterator[Deviation]:
+def _out_of_order(
+    cycle: Cycle, own: CycleTable, usual: CycleTable, every: CycleTable
+) -> Iterator[Deviation]:
     """A step that was moved reverses many pairs, and is reported once for them all."""
     reversed_pairs = []
     for early, late in np.argwhere(own.before).tolist():
+        if every.is_any_order(early, late):
+            continue
         agreeing = int(usual.before[late, early])
         if is_usual(agreeing, agreeing + int(usual.before[early, late])):
             reversed_pairs.append((early, late))
@@ -138,7 +153,7 @@ def _out_of_order(cycle: Cycle, own: CycleTable, usual: CycleTable) -> Iterator[
         yield Deviation("out_of_order", step, longest.start, confidence, detail, others)
 
 
-def _long(cycle: Cycle, own: CycleTable, usual: CycleTable) -> Iterator[Deviation]:
+def _unusual_times(cycle: Cycle, own: CycleTable, usual: CycleTable) -> Iterator[Deviation]:
     for step in np.flatnonzero(own.seconds[0]).tolist():
         times = usual.seconds[:, step]
         times = times[times > 0]
@@ -148,12 +163,16 @@ def _long(cycle: Cycle, own: CycleTable, usual: CycleTable) -> Iterator[Deviatio
         median = float(np.median(times))
         spread = _MAD_TO_DEVIATION * float(np.median(np.abs(np.log(times / median))))
         score = float(np.log(seconds / median)) / max(spread, _MIN_LOG_DEVIATION)
-        if score >= _LONG_DEVIATIONS and seconds - median >= _MIN_EXTRA_SECONDS:
-            spans = cycle.spans_of(step)
-            shorter = int(np.count_nonzero(times < seconds))
-            confidence = _confidence(spans) * _regularity(shorter, len(times))
-            detail = f"{format_duration(seconds)} in all, against {format_duration(median)} a cycle"
-            yield Deviation("long", step, spans[0].start, confidence, detail)
+        if abs(score) < _UNUSUAL_DEVIATIONS or abs(seconds - median) < _MIN_DIFFERENCE_SECONDS:
+            continue
+        spans = cycle.spans_of(step)
+        detail = f"{format_duration(seconds)} in all, against {format_duration(median)} a cycle"
+        if seconds > median:
+            regularity = _regularity(int(np.count_nonzero(times < seconds)), len(times))
+            yield Deviation("long", step, spans[0].start, _confidence(spans) * regularity, detail)
+        elif seconds < _SHORT_SHARE * median:
+            regularity = _regularity(int(np.count_nonzero(times > seconds)), len(times))
+            yield Deviation("short", step, spans[0].start, _confidence(spans) * regularity, detail)
 
 
 def _confidence(spans: Sequence[StepSpan]) -> float:

@@ -65,7 +65,7 @@ def write_files(
             files |= recordings.extractor.files()
     document = make_document(result)
     files[DOCUMENT_FILE] = f"{json.dumps(document, indent=1)}\n".encode()
-    messages = output.write(files)
+    messages = output.write(files, [step.name for step in procedure.steps])
     return Output(output.path, document, tuple(messages), tuple(recordings.broken))
 
 

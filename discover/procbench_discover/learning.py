@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -22,6 +23,7 @@ from procbench import (
 )
 from procbench_discover.procedure import Procedure, build_procedure, label_names
 from procbench_discover.timeline import GivenLabels, is_background
+from procbench_leaderboard.text import first_few
 
 _ASSUMED_STEPS = 7
 _MOST_STEPS = 64
@@ -61,7 +63,10 @@ class Learned:
     notes: list[str]
 
 
-def learn(task: Task, labels: Mapping[str, GivenLabels], choice: MethodChoice) -> Learned:
+def learn(
+    task: Task, labels: Mapping[str, GivenLabels], choice: MethodChoice, unlabelled: Sequence[str]
+) -> Learned:
+    """`unlabelled` names the steps that the job is known to have beside those of the labels."""
     method_class = choice.method_class()
     is_fittable = issubclass(method_class, FittableMethod)
     names = label_names(labels)
@@ -71,8 +76,16 @@ def learn(task: Task, labels: Mapping[str, GivenLabels], choice: MethodChoice) -
     notes = []
     chooses = is_fittable and method_class.chooses_steps and not choice.exact
     steps = choice.steps or max(_MOST_STEPS, len(names))
-    if choice.steps is None and not chooses:
-        has_whole_labels = any(given.is_whole for given in labels.values())
+    has_whole_labels = any(given.is_whole for given in labels.values())
+    if has_whole_labels and unlabelled and len(names) < steps and not choice.exact:
+        # Left to choose, a method may take a labelled recording to show every step there is.
+        chooses = False
+        steps = min(steps, len(names) + len(unlabelled))
+        notes.append(
+            f"Your labels lack {first_few(unlabelled)} of the last run, so the method looked for "
+            f"{steps} steps. To have only those of the labels, give --steps {len(names)} once."
+        )
+    elif choice.steps is None and not chooses:
         steps = len(names) if names and has_whole_labels else max(_ASSUMED_STEPS, len(names))
         notes.append(f"The method doesn't choose the number of steps, so {steps} were assumed.")
 
@@ -88,17 +101,21 @@ def learn(task: Task, labels: Mapping[str, GivenLabels], choice: MethodChoice) -
         for video in task.videos
         if video.name in labels
     }
-    model = procbench.fit(
+    fit = partial(
+        procbench.fit,
         choice.name,
         task,
-        "auto" if chooses else steps,
-        max_steps=steps,
         labels=row_labels or None,
         step_names=names,
         params=choice.params,
         seed=choice.seed,
         device=choice.device,
     )
+    # A limit only cuts down a free choice. Told of it, a method may settle for fewer steps than
+    # the limit although the job has more, and a skip within a merged step is not seen.
+    model = fit("auto", max_steps=max(steps, _MOST_STEPS)) if chooses else fit(steps)
+    if model.steps > steps:
+        model = fit(steps)
     answers = [model.predict(video) for video in task.videos]
     cluster_names = [*names, *[None] * (model.steps - len(names))]
     procedure = build_procedure(task.videos, answers, labels, cluster_names, model.procedure)

@@ -3,15 +3,15 @@
 import itertools
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from procbench import InputError
-from procbench_discover.procedure import Procedure, Step
-from procbench_discover.timeline import Timeline
+from procbench import InputError, io
+from procbench_discover.procedure import Procedure, Step, label_names
+from procbench_discover.timeline import GivenLabels, StepSpan, Timeline, is_background
 
 _PLACEHOLDER = re.compile(r"Step \d+(\.\d+)?")
 _MIN_OVERLAP = 0.15
@@ -52,6 +52,47 @@ def lost_names(procedure: Procedure, earlier: Procedure | None) -> list[str]:
     return [name for name in names if name not in kept]
 
 
+def unlabelled_steps(earlier: Procedure | None, labels: Mapping[str, GivenLabels]) -> list[str]:
+    """The earlier run's steps that the user's corrections neither name nor give a new name.
+
+    A corrected recording may have skipped them, so they are still steps of the job.
+    """
+    if earlier is None:
+        return []
+    named = set(label_names(labels))
+    earlier_names = {step.name for step in earlier.steps}
+    if named and named.isdisjoint(earlier_names):
+        return []  # These labels start afresh, and are no correction.
+
+    seconds = np.zeros(len(earlier.steps))
+    renamed_seconds = np.zeros(len(earlier.steps))
+    for timeline in earlier.timelines:
+        if timeline.name not in labels:
+            continue
+        for span in timeline.spans:
+            seconds[span.step] += span.seconds
+            for given in labels[timeline.name].spans:
+                if given.name not in earlier_names and not is_background(given.name):
+                    renamed_seconds[span.step] += _shared_seconds(span, given)
+    is_renamed = renamed_seconds > seconds / 2
+    return [
+        step.name
+        for index, step in enumerate(earlier.steps)
+        if step.name not in named and not is_renamed[index]
+    ]
+
+
+def with_former_names(procedure: Procedure, written_names: Sequence[str]) -> Procedure:
+    """Take a name that differs from the one that was written for the user's new one."""
+    if len(written_names) != len(procedure.steps):
+        return procedure
+    steps = [
+        _renamed(replace(step, name=written), step.name)
+        for step, written in zip(procedure.steps, written_names, strict=True)
+    ]
+    return replace(procedure, steps=tuple(steps))
+
+
 def _with_earlier_names(procedure: Procedure, earlier: Procedure) -> list[Step]:
     steps = list(procedure.steps)
     earlier_by_name = {step.name: step for step in earlier.steps}
@@ -81,11 +122,15 @@ def _match_steps(procedure: Procedure, earlier: Procedure) -> list[tuple[int, in
         for span in earlier_timeline.spans:
             earlier_seconds[span.step] += span.seconds
         for new, old in itertools.product(timeline.spans, earlier_timeline.spans):
-            shared[new.step, old.step] += max(0, min(new.end, old.end) - max(new.start, old.start))
+            shared[new.step, old.step] += _shared_seconds(new, old)
     union = seconds[:, None] + earlier_seconds - shared
     overlap = np.divide(shared, union, out=np.zeros_like(shared), where=union > 0)
     pairs = zip(*linear_sum_assignment(overlap, maximize=True), strict=True)
     return [(int(new), int(old)) for new, old in pairs if overlap[new, old] > _MIN_OVERLAP]
+
+
+def _shared_seconds(first: StepSpan, second: StepSpan | io.Span) -> float:
+    return max(0, min(first.end, second.end) - max(first.start, second.start))
 
 
 def _same_recordings(procedure: Procedure, earlier: Procedure) -> list[tuple[Timeline, Timeline]]:

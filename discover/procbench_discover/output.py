@@ -16,6 +16,7 @@ from procbench_discover.document import read_document
 from procbench_discover.editors import LABEL_STUDIO_TASKS
 from procbench_discover.exports import span_files
 from procbench_discover.labels import LabelFile, read_spans_by_video, without_quote
+from procbench_discover.naming import with_former_names
 
 _CHECKSUMS_FILE = "checksums.json"
 _KEPT_FOLDER = "kept"
@@ -35,6 +36,8 @@ class _Written(BaseModel, defer_build=True):
 class _Checksums(BaseModel, defer_build=True):
     format_version: Literal[1] = 1
     files: dict[str, _Written]
+    step_names: list[str] = []
+    """As in procedure.json, to tell which the user has renamed there."""
 
 
 class OutputFolder:
@@ -43,7 +46,11 @@ class OutputFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.earlier = read_document(path)
-        self._written = self._read_checksums()
+        checksums = self._read_checksums()
+        if self.earlier is not None:
+            procedure = with_former_names(self.earlier.procedure, checksums.step_names)
+            self.earlier = replace(self.earlier, procedure=procedure)
+        self._written = checksums.files
         self._edited: set[str] = set()
 
     def read_edits(self, videos: Collection[str]) -> list[LabelFile]:
@@ -67,7 +74,7 @@ class OutputFolder:
                     self._edited.add(name)
         return edits
 
-    def write(self, files: Mapping[str, bytes]) -> list[str]:
+    def write(self, files: Mapping[str, bytes], step_names: Sequence[str]) -> list[str]:
         """Replace what the last run wrote. Returns messages on the files that were changed."""
         files = {name: content for name, content in files.items() if name not in self._edited}
         written = {name: _describe(name, content) for name, content in files.items()}
@@ -84,14 +91,14 @@ class OutputFolder:
         for name, new in written.items():
             old = self._written.get(name, new)
             either[name] = _Written(sha256=[*old.sha256, *new.sha256], spans=new.spans)
-        self._write_checksums(either)
+        self._write_checksums(_Checksums(files=either))
         for name, content in files.items():
             with atomic_write(self.path / name) as file:
                 file.write(content)
         for name in replaced:
             if name not in files:
                 (self.path / name).unlink(missing_ok=True)
-        self._write_checksums(written)
+        self._write_checksums(_Checksums(files=written, step_names=list(step_names)))
         return messages
 
     def _present_span_files(self) -> Iterator[str]:
@@ -115,24 +122,24 @@ class OutputFolder:
         (self.path / name).rename(target)
         return f"{name} may hold changes of yours, so it was moved to {target}."
 
-    def _read_checksums(self) -> dict[str, _Written]:
+    def _read_checksums(self) -> _Checksums:
         path = self.path / _CHECKSUMS_FILE
         if path.is_file():
             try:
-                return _Checksums.model_validate_json(path.read_bytes()).files
+                return _Checksums.model_validate_json(path.read_bytes())
             except ValidationError:
                 raise InputError(
                     f"{path} is damaged, or from a newer procbench. Delete it."
                 ) from None
         if self.earlier is None:
-            return {}
+            return _Checksums(files={})
         # 0.1.0 kept no checksums, but its span files follow from procedure.json.
         files = span_files(self.earlier.procedure)
-        return {name: _describe(name, content) for name, content in files.items()}
+        return _Checksums(files={name: _describe(name, content) for name, content in files.items()})
 
-    def _write_checksums(self, files: dict[str, _Written]) -> None:
+    def _write_checksums(self, checksums: _Checksums) -> None:
         with atomic_write(self.path / _CHECKSUMS_FILE) as file:
-            file.write(_Checksums(files=files).model_dump_json(indent=1).encode())
+            file.write(checksums.model_dump_json(indent=1).encode())
 
 
 def _holds_spans(name: str) -> bool:

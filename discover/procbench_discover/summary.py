@@ -80,4 +80,4 @@ def _with_range(durations: Entry) -> str:
     median, low, high = (
         format_duration(durations[key]) for key in ("median", "shortest", "longest")
     )
-    return f"{median} ({low} to {high})"
+    return median if low == high else f"{median} ({low} to {high})"

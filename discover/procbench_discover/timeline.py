@@ -9,9 +9,9 @@ import numpy as np
 
 from procbench import Floats, Segmentation, Video, io
 
-UNCERTAIN_BELOW = 0.6
+UNCERTAIN_BELOW = 0.7
 """A span with a lower confidence is shown as uncertain."""
-OTHER_JOB_BELOW = 0.1
+OTHER_JOB_BELOW = 0.2
 """A recording with a lower typicality is taken for another job."""
 
 

@@ -83,28 +83,74 @@ def test_wrong_input(job, cli, words, message):
     assert not Path("applied").exists()
 
 
-def test_takes_of_a_real_video(real_data, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    truth = takes.write_takes(real_data / "video/S1_Cheese_C1.mp4", tmp_path)
-    arguments = {"extractor": COLOUR_GRID, "params": {"extractor.cells": 6}, "device": "cpu"}
-    (found,) = procbench_discover.discover("takes", **arguments)
-    # K is chosen, so a true step may be several: those whose middles lie in it in a whole take.
-    within = {step: [] for step in takes.WHOLE}
-    for span in video(found.document, "whole1")["spans"]:
-        middle = (span["start"] + span["end"]) / 2
-        (step,) = (step for step, start, end in truth["whole1"] if start <= middle < end)
-        within[step].append(span["step"])
-    assert all(within.values())
+@pytest.fixture(scope="module")
+def rendered(real_data, tmp_path_factory):
+    """The folder with takes/ and new/, and each take's true spans."""
+    folder = tmp_path_factory.mktemp("takes")
+    return folder, takes.write_takes(real_data / "video/S1_Cheese_C1.mp4", folder)
 
-    seen = deviations(found.document)
-    swap = seen.pop("swapped")
-    assert seen == {f"without{n}": [("skipped", step) for step in within[n]] for n in (2, 3)}
-    assert {*swap} <= {("out_of_order", step) for step in within[3] + within[4]}
 
-    applied = procbench_discover.apply("procedure", "new", device="cpu").document
-    assert deviations(applied) == {"without4": [("skipped", step) for step in within[4]]}
+def discover_takes(source, out, **arguments):
+    extraction = {"extractor": COLOUR_GRID, "params": {"extractor.cells": 6}, "device": "cpu"}
+    (output,) = procbench_discover.discover(source, out=out, **extraction, **arguments)
+    return output.document
+
+
+def steps_within(document, true_spans, true_step, share):
+    """The found steps that spend more than this share of the first whole take in a true step."""
+    _, start, end = true_spans[true_step - 1]
+    return {
+        span["step"]
+        for span in video(document, "whole1")["spans"]
+        if min(end, span["end"]) - max(start, span["start"]) > share * (span["end"] - span["start"])
+    }
+
+
+def test_takes_of_a_real_video(rendered, tmp_path):
+    folder, truth = rendered
+    found = discover_takes(folder / "takes", tmp_path / "found")
+    applied = procbench_discover.apply(
+        tmp_path / "found", folder / "new", out=tmp_path / "applied", device="cpu"
+    ).document
+    seen = deviations(found) | deviations(applied)
+    assert seen.keys() == {"without2", "without3", "without4", "swapped"}
+
+    # K is chosen, so a true step may be several found ones, and a found one may lie across two.
+    inside = {step: steps_within(found, truth["whole1"], step, 0.8) for step in (2, 3, 4)}
+    touching = {step: steps_within(found, truth["whole1"], step, 0.33) for step in (2, 3, 4)}
+    for lacking in (2, 3, 4):
+        kinds, steps = zip(*seen[f"without{lacking}"], strict=True)
+        assert set(kinds) == {"skipped"}
+        assert inside[lacking] <= set(steps) <= touching[lacking]
+    for swap in video(found, "swapped")["deviations"]:
+        involved = {swap["step"], *swap["other_steps"]}
+        assert swap["kind"] == "out_of_order"
+        assert inside[3] | inside[4] <= involved <= touching[3] | touching[4]
+
     assert not any(entry["other_job"] for entry in applied["videos"])
     assert len(video(applied, "four-cycles")["cycles"]) == 4
+    alone = discover_takes(folder / "new/four-cycles.mp4", tmp_path / "alone")
+    assert alone["cycle_seconds"]["count"] == 4
 
-    (alone,) = procbench_discover.discover("new/four-cycles.mp4", out="alone", **arguments)
-    assert alone.document["cycle_seconds"]["count"] == 4
+
+def test_with_one_labelled_take_the_deviations_name_the_true_steps(rendered, tmp_path):
+    folder, truth = rendered
+    rows = [f"do {step},{start},{end}" for step, start, end in truth["whole1"]]
+    (tmp_path / "whole1.csv").write_text("\n".join(["step,start,end", *rows]))
+    found = discover_takes(
+        folder / "takes", tmp_path / "found", steps=5, labels=tmp_path / "whole1.csv"
+    )
+    assert deviations(found) == {
+        "without2": [("skipped", 2)],
+        "without3": [("skipped", 3)],
+        "swapped": [("out_of_order", 4)],
+    }
+    applied = procbench_discover.apply(
+        tmp_path / "found", folder / "new", out=tmp_path / "applied", device="cpu"
+    )
+    assert deviations(applied.document) == {"without4": [("skipped", 4)]}
+
+
+def test_a_limit_below_the_chosen_number_of_steps_is_reached(rendered, tmp_path):
+    folder, _ = rendered
+    assert len(discover_takes(folder / "takes", tmp_path, steps=5)["steps"]) == 5

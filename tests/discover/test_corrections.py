@@ -11,7 +11,7 @@ import pytest
 
 import procbench_discover
 from procbench import InputError
-from tests.discover.scripted import WHOLE, discover, spans, video, write_job
+from tests.discover.scripted import WHOLE, deviations, discover, spans, video, write_job
 from tests.released.outputs import STORED
 
 NAMES = ["=1+1", "Slice, then plate", "<b>&", "sauté", "a -> b"]
@@ -89,6 +89,17 @@ def test_a_deleted_span_stays_deleted_and_an_edit_outlives_its_video(job):
     assert labelled(discover(job)) == ["a"]
 
 
+def test_a_step_that_the_corrected_recording_skips_stays_a_step(job):
+    write_job(job, a=(1, 2, 4, 5))
+    discover(job, method="keystep", steps=5, exact=True, names=[*"ABCDE"])
+    edit("procedure/steps/a.csv", "E,", "Last,")
+    for _ in range(2):
+        document = discover(job, method="keystep", steps="auto")
+        assert names(document) == [*"ABCD", "Last"]
+        assert deviations(document) == {"a": [("skipped", 3)]}
+    assert names(discover(job, method="keystep", steps=4)) == [*"ABD", "Last"]
+
+
 def test_a_recording_without_any_step_can_be_written_and_edited(job):
     write_job(job, idle=(0, 0))
     discover(job, export=["elan", "label-studio"])
@@ -144,6 +155,14 @@ def test_renaming_a_step_reaches_the_files_that_were_edited_before(job):
     discover(job, names=["Boil", "020"])
     edit("procedure/steps/b.csv", "20.0,30.0", "20.0,28.0")
     assert names(discover(job)) == ["Boil", "020", "Step 3", "Step 4", "Step 5"]
+
+
+def test_a_name_changed_in_the_document_reaches_the_files_that_were_edited_before(job):
+    discover(job, names=["Boil"])
+    edit("procedure/steps/a.csv", "20.0,30.0", "20.0,28.0")
+    edit("procedure/procedure.json", '"Boil"', '"Heat"')
+    for _ in range(2):
+        assert names(discover(job)) == ["Heat", "Step 2", "Step 3", "Step 4", "Step 5"]
 
 
 def test_a_folder_of_0_1_0_keeps_its_names_and_edits(tmp_path, monkeypatch):

@@ -14,14 +14,22 @@ def test_what_several_do_is_variation_and_not_a_deviation(job):
     assert deviations(document) == {}
 
 
+def test_no_step_is_both_optional_and_skipped(job):
+    write_job(job, e=(1, 3, 2, 5), f=(1, 3, 2, 5))
+    document = discover(job)
+    assert (document["steps"][3]["optional"], document["stages"][1]) == (True, [2, 3])
+    assert deviations(document) == {}
+
+
 def test_what_one_does_is_a_deviation(job):
     write_job(
         job,
-        skips=(1, 2, 4, 5),
+        skips=(1, (2, 2), 4, 5),
         repeats=(1, (2, 5), 3, (2, 4), 4, 5),
         pauses=(1, (2, 5), 0, (2, 5), 3, 4, 5),
         moves=(2, 3, 4, 1, 5),
         dawdles=(1, 2, 3, (4, 30), 5),
+        hurries=(1, 2, 3, 4, (5, 3)),
     )
     document = discover(job)
     assert deviations(document) == {
@@ -29,9 +37,10 @@ def test_what_one_does_is_a_deviation(job):
         "repeats": [("repeated", 2)],
         "moves": [("out_of_order", 1)],
         "dawdles": [("long", 4)],
+        "hurries": [("short", 5)],
     }
     (skipped,) = video(document, "skips")["deviations"]
-    assert (skipped["at"], skipped["confidence"]) == (20, 0.9)
+    assert (skipped["at"], skipped["confidence"]) == (12, 0.909)
     assert video(document, "moves")["deviations"][0]["other_steps"] == [2, 3, 4]
     assert document["stages"] == [[1], [2], [3], [4], [5]]
 
