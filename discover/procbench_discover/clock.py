@@ -3,7 +3,8 @@
 
 def format_clock(seconds: float) -> str:
     """A place in a recording, such as 0:07 or 1:02:03."""
-    minutes, whole_seconds = divmod(round(seconds), 60)
+    # A half is rounded up, as in the page's player.
+    minutes, whole_seconds = divmod(int(seconds + 0.5), 60)
     hours, minutes = divmod(minutes, 60)
     if hours:
         return f"{hours}:{minutes:02}:{whole_seconds:02}"
