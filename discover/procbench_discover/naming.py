@@ -61,7 +61,7 @@ def unlabelled_steps(earlier: Procedure | None, labels: Mapping[str, GivenLabels
         return []
     named = set(label_names(labels))
     earlier_names = {step.name for step in earlier.steps}
-    if named and named.isdisjoint(earlier_names):
+    if named.isdisjoint(earlier_names):
         return []  # These labels start afresh, and are no correction.
 
     seconds = np.zeros(len(earlier.steps))
