@@ -77,6 +77,7 @@ def test_an_open_meaning_is_refused_with_its_cause(tmp_path, text, cause):
         ("video,step,start_frame,end_frame\nv,a,1,5\nv,b,6,12\nw,c,1,2\n", {}),
         ("step,start,end,observation\na,0,5,slow\nb,5,12,\n", {}),
         ("step,start,end,file\na,0,5,1.mp4\nb,5,12,2.mp4\n", {"columns": "-=file"}),
+        ("steps\t\t0.0\t5.0\ta\nhands\t\t1.0\t2.0\tup\nsteps\t\t5.0\t12.0\tb\n", {}),
         ("1-5 a\n6-12 b\n", {}),
         ("step,start_frame,end_frame\na,0,4\nb,5,11\n", {}),
         ("0.000000\t5.000000\ta\n\\\t80.0\t900.0\n5.000000\t12.000000\tb\n", {}),
@@ -113,6 +114,16 @@ def test_a_step_s_number_is_no_start(tmp_path, names):
     assert spans(tmp_path, "v.csv", text) == [(names[0], 2, 6), (names[1], 7, 12)]
 
 
+def test_a_repeated_line_leaves_ranges_ranges(tmp_path):
+    found = spans(tmp_path, "v.txt", "1-5 a\n6-12 b\n6-12 b\n", unit="frames")
+    assert found == [("a", 0, 5), ("b", 5, 12), ("b", 5, 12)]
+
+
+def test_trials_that_follow_each_other_are_one_video(tmp_path):
+    text = "trial,step,start,end\n1,a,0,2\n1,b,2,6.2\n2,a,6,8\n2,b,8,12\n"
+    assert len(spans(tmp_path, "v.csv", text)) == 4
+
+
 def test_rows_that_start_late_keep_their_place(tmp_path):
     text = "frame,label\n" + lines(f"{n},{'a' if n < 9 else 'b'}" for n in range(4, 13))
     assert spans(tmp_path, "v.csv", text) == [("a", 3, 8), ("b", 8, 12)]
@@ -121,6 +132,17 @@ def test_rows_that_start_late_keep_their_place(tmp_path):
 def test_json_follows_the_stated_unit(tmp_path):
     text = json.dumps({"v": [{"label_id": 4, "label": "a", "segment": [500, 9000]}]})
     assert spans(tmp_path, "all.json", text, unit="milliseconds") == [("a", 0.5, 9)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"videos": ["v"], "annotations": [{"video": "v", "label": "a", "segment": [0, 9]}]},
+        {"labels": ["a", "b"], "database": {"v": [{"label": "a", "segment": [0, 9]}]}},
+    ],
+)
+def test_a_list_of_names_in_json_is_no_list_of_spans(tmp_path, content):
+    assert spans(tmp_path, "all.json", json.dumps(content)) == [("a", 0, 9)]
 
 
 def test_a_key_means_the_same_in_each_video_of_a_json_file(tmp_path):

@@ -46,14 +46,16 @@ def _items_by_video(content: Any) -> dict[str | None, list[Any]]:
     """Each video's list of spans or labels. The video is None where the file doesn't name it."""
     if isinstance(content, dict):
         key = next((key for key in _VIDEO_LISTS if key in content), None)
-        if key is None and _own_list(content) is not None:
-            return {_own_name(content): _items(content)}
+        own = _own_list(content)
+        # Beside a list of videos, a list of names is that of the classes.
+        if own is not None and (key is None or any(isinstance(item, dict) for item in own)):
+            return {_own_name(content): own}
         content = content if key is None else content[key]
     if isinstance(content, dict):
         return {json_text(video): _items(value) for video, value in content.items()}
     if not _is_list_of_videos(content):
         return {None: _items(content)}
-    videos = {_own_name(video): _items(video) for video in content}
+    videos = {_own_name(video, "id", "name"): _items(video) for video in content}
     if len(videos) < len(content):
         raise ValueError("two of its videos have the same name, or none")
     return videos
@@ -73,9 +75,9 @@ def _own_list(video: dict[str, Any]) -> list[Any] | None:
     return next((video[key] for key in _LABEL_LISTS if isinstance(video.get(key), list)), None)
 
 
-def _own_name(video: dict[str, Any]) -> str | None:
+def _own_name(video: dict[str, Any], *other_keys: str) -> str | None:
     keys = [key for key in video if heading_role(key) in ("video", "recording")]
-    names = [video.get(key) for key in (*keys, "id", "name")]
+    names = [video.get(key) for key in (*keys, *other_keys)]
     return next((json_text(name) for name in names if isinstance(name, str | int)), None)
 
 

@@ -58,6 +58,8 @@ def roles_by_shape(rows: list[TableRow], path: Path) -> Shape:
     # A column that never changes names the tier or the file, and not the steps.
     if kinds == "wTTw" and variety[0] == 1 < variety[3] and all(columns[3]):
         return Shape([IGNORED, "start", "end", "step"], notes=(_NOTE_ON_TIER,))
+    if kinds == "wwTTw" and not any(columns[1]):  # ELAN's export, without a participant.
+        return Shape(["tier", IGNORED, "start", "end", "step"])
     if kinds == "wwTTw" and variety[0] == variety[1] == 1 < variety[4] and all(columns[4]):
         return Shape([IGNORED, IGNORED, "start", "end", "step"])
     if kinds == "wwTT" and variety[0] == 1 < variety[1]:

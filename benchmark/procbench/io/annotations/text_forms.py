@@ -29,6 +29,7 @@ _GTEA = re.compile(r"((?:<[^<>]*> ?)+)\((\d{1,12}) ?- ?(\d{1,12})\).*")
 _SECOND_CELL = re.compile(r'\s*("[^"]*"|[^\s",;][^",;\t]*)[,;\t] *[^\s,;]')
 _STARTS_WITH_NUMBER = re.compile(r'\s*"?\d[\d:.,]*"?[\s,;|]+[^\s,;]')
 _HAS_TIME = re.compile(r"\d:\d\d|^\d+:|\b\d+ ?[-\u2013] ?\d+\b")
+_TIME_AND_NAME = re.compile(r"(\d+-\d+|\d+:\d\d\S*)\s+\S")
 _TWO_NUMBERS = re.compile(r'(^|[,;|\t ])"?-?\d[\d.:e+-]{0,30}"?[,;|\t ]+"?-?\d')
 
 
@@ -67,6 +68,7 @@ def _is_table(lines: list[str], ids: Ints, *, is_csv: bool) -> bool:
             (not is_decimal and (is_csv or "\t" in line) and _SECOND_CELL.match(line))
             or (are_distinct and (_STARTS_WITH_NUMBER.match(line) or _HAS_TIME.search(line)))
             or (not is_decimal and mostly_distinct and _TWO_NUMBERS.search(line))
+            or (mostly_distinct and _TIME_AND_NAME.match(line))
             or _GTEA.fullmatch(line.lstrip('"'))
         )
         if is_row:

@@ -57,7 +57,7 @@ def _find_video_column(table: Table, spans: Sequence[Span]) -> None:
 
 
 def _starts_over(table: Table, column: int, spans: Sequence[Span]) -> bool:
-    """Whether each value has one block of rows, and most blocks begin before the last has ended."""
+    """Whether each value has one block of rows, and most start back within the block before."""
     cells = table.cells(column)
     pairs = groupby(zip(cells, spans, strict=True), key=lambda pair: pair[0])
     blocks = [[span for _, span in block] for _, block in pairs]
@@ -66,5 +66,5 @@ def _starts_over(table: Table, column: int, spans: Sequence[Span]) -> bool:
     # A table that is sorted by step starts over too.
     if all(len({span.name for span in block}) == 1 for block in blocks):
         return False
-    restarts = sum(later[0].start < earlier[-1].end for earlier, later in pairwise(blocks))
+    restarts = sum(later[0].end <= earlier[-1].end for earlier, later in pairwise(blocks))
     return 2 * restarts >= len(blocks)
