@@ -1,5 +1,8 @@
 """The choice of a device, on made-up GPUs."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 import torch
 from filelock import FileLock
@@ -43,6 +46,19 @@ def test_each_worker_takes_the_next_gpu(gpus, tmp_path, others, gpu):
         lock.acquire()
     assert [choose_device(spread=True), choose_device(spread=True)] == ["cuda", "cuda"]
     assert gpus == [gpu, gpu]
+
+
+def test_a_workers_threads_share_one_gpu(gpus, monkeypatch):
+    monkeypatch.setattr("getpass.getuser", lambda: time.sleep(0.02) or "me")
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda _: choose_device(spread=True), range(3)))
+    assert gpus == [0, 0, 0]
+
+
+def test_gpus_that_are_counted_but_not_available_are_left_alone(gpus, monkeypatch):
+    """As under a driver that is too old, where choosing one raises."""
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert (choose_device(spread=True), gpus) == ("cpu", [])
 
 
 def test_a_users_own_process_keeps_its_gpu(gpus):

@@ -4,6 +4,7 @@ import getpass
 import logging
 import shutil
 import tempfile
+import threading
 from contextlib import suppress
 from functools import cache
 from itertools import count
@@ -16,6 +17,9 @@ from procbench.errors import InputError, unknown
 log = logging.getLogger("procbench")
 
 DEVICES = ("auto", "cpu", "cuda")
+
+# Without it, threads that start together would each take a place, and so a GPU of their own.
+_place_lock = threading.Lock()
 
 
 def check_device(device: str) -> str:
@@ -57,9 +61,11 @@ def choose_device(device: str = "auto", *, spread: bool = False) -> str:
     if _has_driver():
         import torch
 
-        gpus = torch.cuda.device_count()
+        # GPUs are counted even under a driver that is too old for torch to choose one.
+        gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
         if spread and gpus > 1:
-            place, _ = _place_on_machine()
+            with _place_lock:
+                place, _ = _place_on_machine()
             torch.cuda.set_device(place % gpus)
         problem = _cuda_problem()
     else:
