@@ -11,6 +11,7 @@ import yaml
 import procbench
 from procbench_datasets.extract import folder as extraction
 from procbench_datasets.extract.encoding import Features
+from procbench_datasets.extract.locking import LOCK_FILE
 from tests.videos.footage import COLOUR_GRID, FRAME_INDEX, counting, scene, write_video
 
 
@@ -35,7 +36,8 @@ def extract(cli, root):
 
 
 def snapshot(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    files = [path for path in folder.rglob("*") if path.is_file() and path.name != LOCK_FILE]
+    return {path: path.read_bytes() for path in files}
 
 
 def test_rows_superframes_and_settings(extract, root):
@@ -98,6 +100,56 @@ def test_an_interrupted_run_leaves_no_half_file(extract, root, monkeypatch):
     assert "3 extracted" in extract().stdout
 
 
+def test_resuming_removes_what_a_kill_left_open(extract, root):
+    left = root / "a/features/.0123456789abcdef.partial"
+    left.parent.mkdir()
+    left.write_bytes(b"half")
+    assert extract().returncode == 0
+    assert not left.exists()
+
+
+MINE = """import procbench
+class Mine(procbench.Extractor):
+    def encoder(self, fitted, device): return lambda batch: [[1.0]] * len(batch)
+"""
+EDITED = "extracted with another version of mine.py:Mine"
+
+
+def test_features_of_two_versions_of_a_file_never_mix_in_silence(extract, root, tmp_path):
+    def warns(code, *words):
+        (tmp_path / "mine.py").write_bytes(code.encode())
+        done = extract(*words, data=root / "b", extractor="mine.py:Mine")
+        assert done.returncode == 0
+        return EDITED in done.stderr
+
+    edited = MINE.replace("1.0", "2.0")
+    assert not warns(MINE)
+    assert warns(edited)
+    assert not warns(MINE.replace("\n", "\r\n"))  # The edit has made no features yet.
+    shutil.copy(root / "b/videos/é.mp4", root / "b/videos/new.mp4")
+    assert warns(edited)
+    assert warns(edited) and warns(MINE)
+    assert not warns(edited, "--force")
+    assert not warns(edited)
+
+
+def test_a_manifest_without_versions_resumes(extract, root):
+    extract(data=root / "b")
+    record = json.loads((root / "b/extraction.json").read_text())
+    del record["file_versions"]
+    (root / "b/extraction.json").write_text(json.dumps(record))
+    done = extract(data=root / "b")
+    assert ("1 already done" in done.stdout, done.stderr) == (True, "")
+
+
+def test_extractors_that_differ_only_in_their_paths_are_told_apart(extract, root, tmp_path):
+    for folder in ("first", "second"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "mine.py").write_text(MINE)
+        done = extract(data=root / "b", extractor=f"{folder}/mine.py:Mine")
+    assert "of first/mine.py:Mine at 2 fps, not of second/mine.py:Mine at 2 fps" in done.stderr
+
+
 def test_broken_videos_are_reported_and_the_others_kept(extract, root):
     (root / "a/videos/empty.mp4").touch()
     (root / "a/videos/._one.mp4").touch()
@@ -157,6 +209,7 @@ def test_the_folder_may_be_too_high_or_too_deep(extract, root, tmp_path, data):
         (("--fps", "0"), "fps must be"),
         (("--fps", "nan"), "fps must be"),
         (("--jobs", "0"), "--jobs must be"),
+        (("--jobs", "2", "--scheduler", "tcp://127.0.0.1:1"), "not both"),
         (("--device", "mps"), "no float64"),
         (("--extractor", "vgg16-fc"), "Did you mean 'vgg16-fc2'"),
         (("--extractor", FRAME_INDEX.replace("FrameIndex", "scene")), "not a subclass"),

@@ -3,14 +3,19 @@
 import os
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import numpy as np
 import pytest
 
+from procbench import InputError
+from procbench_datasets.extract.cluster import _check, _Order
 from procbench_datasets.extract.decoding import Broken, Decoders, Finished
 from procbench_datasets.extract.encoding import Features, LoadedExtractor, encode_videos
-from procbench_datasets.extract.folder import extract_folder
+from procbench_datasets.extract.folder import extract_folder, extract_videos
+from procbench_datasets.extract.locking import sole_writer
+from procbench_datasets.extract.paths import find_videos
 from tests.harness.helpers import wait_until
 from tests.harness.loopback_cluster import Cluster
 from tests.videos.footage import COLOUR_GRID, FrameIndex, counting, write_video
@@ -80,6 +85,24 @@ def test_an_error_in_the_model_ends_every_decoder(videos):
     with pytest.raises(RuntimeError, match="out of memory"):
         list(encode_videos(videos, LoadedExtractor(FrameIndex(), fails, 2), 10, Decoders(4)))
     wait_until(lambda: set(threading.enumerate()) <= before, seconds=20)
+
+
+def test_commands_on_one_folder_take_turns(videos, tmp_path, caplog):
+    root, paths = find_videos(videos[0].parent, tmp_path)
+    with ThreadPoolExecutor(2) as pool:
+        with sole_writer(root):
+            commands = [
+                pool.submit(extract_videos, root, [own], extractor=COLOUR_GRID, device="cpu")
+                for own in paths[:2]
+            ]
+            wait_until(lambda: caplog.text.count("waiting for it to end") == 2, seconds=20)
+        assert [command.result().extracted for command in commands] == [1, 1]
+    assert extract_videos(root, paths[:2]).already_done == 2
+
+
+def test_a_worker_refuses_another_version_of_the_extractors_file():
+    with pytest.raises(InputError, match="another version"):
+        _check(_Order(COLOUR_GRID, "an earlier hash", {}, {}, 2, "cpu"))
 
 
 HELD = """

@@ -59,9 +59,14 @@ def refuse_to_mix(root: Path, wanted: Manifest, earlier: Manifest | None) -> Non
             raise InputError(f"{path.parent} has files of your own, such as {path.name}. {advice}")
         if not earlier.has_same_features(wanted):
             raise InputError(
-                f"{root} has {earlier.feature_set} features at {earlier.fps:g} fps, "
-                f"not {wanted.feature_set} at {wanted.fps:g}. {advice}"
+                f"{root} has features of {_describe(earlier)}, not of {_describe(wanted)}. {advice}"
             )
+
+
+def _describe(manifest: Manifest) -> str:
+    """With whole paths, as two extractors may differ only in those."""
+    params = [f"{name}={value}" for name, value in manifest.params.items()]
+    return " ".join([manifest.extractor, *params, f"at {manifest.fps:g} fps"])
 
 
 def choose_decoders(jobs: int | None, videos: int) -> Decoders:

@@ -17,6 +17,7 @@ from procbench_datasets.extract.choice import choose_extractor
 from procbench_datasets.extract.decoding import Broken, Decoders
 from procbench_datasets.extract.encoding import Event, LoadedExtractor, encode_videos
 from procbench_datasets.extract.manifest import Manifest
+from procbench_datasets.extract.own_file import absolute_name, file_version
 from procbench_datasets.extract.rows import BATCH_ROWS
 from procbench_datasets.video.scaling import Pictures
 
@@ -29,6 +30,7 @@ class _Order:
     """What a worker needs to load the model. Each command's is unlike any other's."""
 
     extractor: str = field(compare=False)
+    file_version: str | None = field(compare=False)
     params: Mapping[str, Any] = field(compare=False)
     fitted: Mapping[str, NDArray[Any]] = field(compare=False)
     fps: float = field(compare=False)
@@ -38,10 +40,15 @@ class _Order:
 
 @contextmanager
 def on_cluster(
-    address: str, manifest: Manifest, fitted: Mapping[str, NDArray[Any]], device: str
+    address: str,
+    manifest: Manifest,
+    version: str | None,
+    fitted: Mapping[str, NDArray[Any]],
+    device: str,
 ) -> Iterator[Callable[[Sequence[Path]], Generator[Event, None, None]]]:
     """Gives a function like `encode_videos`, once a worker has loaded the model."""
-    order = _Order(_absolute(manifest.extractor), manifest.params, fitted, manifest.fps, device)
+    extractor = absolute_name(manifest.extractor)
+    order = _Order(extractor, version, manifest.params, fitted, manifest.fps, device)
     with procbench.cluster_client(address) as client:
         from distributed import KilledWorker, as_completed
 
@@ -60,14 +67,13 @@ def on_cluster(
 
         # As a task's result, the order goes to each worker once, and not with each video.
         checked = client.submit(_check, order, pure=False)
-        checked.result()
+        try:
+            checked.result()
+        except KilledWorker:
+            raise InputError(
+                f"Every worker that loaded {manifest.extractor} died. Their logs may say why."
+            ) from None
         yield encode
-
-
-def _absolute(extractor: str) -> str:
-    """A worker has a working folder of its own."""
-    file, separator, name = extractor.rpartition(".py:")
-    return f"{Path(f'{file}.py').expanduser().resolve()}:{name}" if separator else extractor
 
 
 def _check(order: _Order) -> _Order:
@@ -90,6 +96,10 @@ def _encode_video(order: _Order, video: Path) -> list[Event]:
 def _load(order: _Order) -> LoadedExtractor:
     device = procbench.choose_device(order.device, spread=True)
     _, extractor = choose_extractor(order.extractor, order.params, earlier=None)
+    if file_version(order.extractor) != order.file_version:
+        raise InputError(
+            f"A worker has another version of {order.extractor} than this command began with."
+        )
     encode = extractor.encoder(order.fitted, device)
 
     def encode_in_turn(batch: Pictures) -> ArrayLike:

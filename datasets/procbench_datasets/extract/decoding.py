@@ -5,7 +5,7 @@ Threads are enough, as FFmpeg and OpenCV release the interpreter's lock.
 
 import threading
 from collections.abc import Container, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -16,7 +16,7 @@ from procbench import Extractor, InputError, Ints
 from procbench_datasets.extract.rows import row_pictures, takes_picture_between
 from procbench_datasets.video.decode import TimedFrame, decode_frames
 from procbench_datasets.video.motion import MotionMeter
-from procbench_datasets.video.scaling import Pictures
+from procbench_datasets.video.scaling import Pictures, converting_colours
 from procbench_datasets.video.superframes import superframe_rows
 
 
@@ -84,8 +84,10 @@ def decode_videos(
             events.put(error)
 
     pool = ThreadPoolExecutor(decoders.videos)
-    started = [pool.submit(decode, video) for video in videos]
+    started: list[Future[None]] = []
     try:
+        for video in videos:
+            started.append(pool.submit(decode, video))
         ended = 0
         while ended < len(videos):
             event = events.get()
@@ -110,9 +112,10 @@ def _decode_video(
     is_needed = partial(takes_picture_between, extractor.offsets, fps)
     frames = _measure_motion(decode_frames(video, is_needed, threads), meter)
     rows = 0
-    for pictures in row_pictures(frames, extractor, fps):
-        rows += 1
-        yield Row(video, pictures)
+    with converting_colours(video):
+        for pictures in row_pictures(frames, extractor, fps):
+            rows += 1
+            yield Row(video, pictures)
     yield Finished(video, superframe_rows(meter.times, meter.amounts, rows, fps))
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 from numpy.typing import NDArray
 
-from procbench import InputError, atomic_write, choose_device, io
+from procbench import Extractor, InputError, atomic_write, choose_device, io
 from procbench_datasets.extract.choice import (
     choose_decoders,
     choose_extractor,
@@ -20,11 +20,13 @@ from procbench_datasets.extract.choice import (
 )
 from procbench_datasets.extract.cluster import on_cluster
 from procbench_datasets.extract.encoding import LoadedExtractor, encode_videos
+from procbench_datasets.extract.locking import sole_writer
 from procbench_datasets.extract.manifest import Manifest, read_fitted, write_fitted
+from procbench_datasets.extract.own_file import file_version, warn_if_edited
 from procbench_datasets.extract.paths import VideoPaths, find_videos, set_aside
 from procbench_datasets.extract.rows import BATCH_ROWS
 from procbench_datasets.extract.sampling import sample_batches
-from procbench_datasets.extract.saving import save_videos
+from procbench_datasets.extract.saving import remove_partial_files, save_videos
 from procbench_datasets.progress import progress_bar
 from procbench_datasets.reading.settings import SETTINGS_FILE, read_settings
 from procbench_datasets.video.container import probe
@@ -89,43 +91,43 @@ def extract_videos(
     fitted: Mapping[str, NDArray[Any]] | None = None,
 ) -> ExtractionSummary:
     """As `extract_folder`, for chosen videos. `fitted` is what the extractor learned elsewhere."""
-    settings = read_settings(root)
-    earlier = Manifest.read(root)
-    fps = choose_fps(fps, earlier, settings)
-    name, model = choose_extractor(extractor, params or {}, earlier)
-    manifest = Manifest(extractor=name, params=model.model_dump(mode="json"), fps=fps)
-    if not force:
-        refuse_to_mix(root, manifest, earlier)
-        if earlier is not None and earlier.has_same_features(manifest):
-            manifest = earlier
+    if jobs is not None and scheduler is not None:
+        raise InputError("Give --jobs or --scheduler, not both: workers decode a video a thread.")
+    with ExitStack() as stack:
+        stack.enter_context(sole_writer(root))
+        model, manifest = _choose_features(root, extractor, params or {}, fps, force=force)
+        version = file_version(manifest.extractor)
+        warn_if_edited(root, manifest, version)
 
-    unfinished = [paths for paths in videos if not manifest.is_finished(paths)]
-    decoders = choose_decoders(jobs, len(unfinished))
-    durations, broken = _probe_videos(unfinished, videos)
-    if durations:
-        files = [paths.video for paths in durations]
-        # With a scheduler, "cuda" speaks of the workers, and this machine needn't have it.
-        own_device = choose_device("auto" if scheduler and device.lower() == "cuda" else device)
-        # Once a video has been extracted with what was fitted, that must not change.
-        if manifest.any_finished:
-            fitted = read_fitted(root)
-        elif fitted is None:
-            sample = sample_batches(files, list(durations.values()), model, manifest.fps)
-            fitted = dict(model.fit(sample, own_device))
-        with ExitStack() as stack:
+        unfinished = [paths for paths in videos if not manifest.is_finished(paths)]
+        decoders = choose_decoders(jobs, len(unfinished))
+        durations, broken = _probe_videos(unfinished, videos)
+        if durations:
+            files = [paths.video for paths in durations]
+            # With a scheduler, "cuda" speaks of the workers, and this machine needn't have it.
+            own_device = choose_device("auto" if scheduler and device.lower() == "cuda" else device)
+            # Once a video has been extracted with what was fitted, that must not change.
+            if manifest.any_finished:
+                fitted = read_fitted(root)
+            elif fitted is None:
+                sample = sample_batches(files, list(durations.values()), model, manifest.fps)
+                fitted = dict(model.fit(sample, own_device))
             if scheduler is None:
                 encoder = model.encoder(fitted, own_device)
                 loaded = LoadedExtractor(model, encoder, BATCH_ROWS[own_device])
                 events = encode_videos(files, loaded, manifest.fps, decoders)
             else:
-                events = stack.enter_context(on_cluster(scheduler, manifest, fitted, device))(files)
+                cluster = on_cluster(scheduler, manifest, version, fitted, device)
+                events = stack.enter_context(cluster)(files)
             stack.enter_context(closing(events))
             # Nothing is written until here, when the extractor has loaded.
+            remove_partial_files(videos)
             _prepare_folder(root, manifest, fitted, force=force)
-            with progress_bar("Extracting", total=sum(durations.values()) * fps) as advance:
-                broken += save_videos(events, durations, manifest, advance)
-    elif manifest.videos:
-        _update_settings(root / SETTINGS_FILE, manifest)
+            rows = sum(durations.values()) * manifest.fps
+            with progress_bar("Extracting", total=rows) as advance:
+                broken += save_videos(events, durations, manifest, version, advance)
+        elif manifest.videos:
+            _update_settings(root / SETTINGS_FILE, manifest)
 
     summary = ExtractionSummary(
         extracted=len(unfinished) - len(broken),
@@ -134,6 +136,22 @@ def extract_videos(
     )
     _print_summary(summary, manifest, root)
     return summary
+
+
+def _choose_features(
+    root: Path, extractor: str | None, params: Mapping[str, Any], fps: float | None, *, force: bool
+) -> tuple[Extractor, Manifest]:
+    """The extractor, and the manifest to go on with: the folder's own, or else a new one."""
+    settings = read_settings(root)
+    earlier = Manifest.read(root)
+    fps = choose_fps(fps, earlier, settings)
+    name, model = choose_extractor(extractor, params, earlier)
+    manifest = Manifest(extractor=name, params=model.model_dump(mode="json"), fps=fps)
+    if not force:
+        refuse_to_mix(root, manifest, earlier)
+        if earlier is not None and earlier.has_same_features(manifest):
+            return model, earlier
+    return model, manifest
 
 
 def _probe_videos(

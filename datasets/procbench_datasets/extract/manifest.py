@@ -1,7 +1,7 @@
 """What a folder remembers of its extraction, so that it resumes and never mixes features.
 
-The manifest names the extractor as the user did, and holds no module path or hash of code. So an
-upgrade of procbench leaves extracted features valid.
+The manifest names the extractor as the user did, and holds no module path or hash of installed
+code. So an upgrade of procbench leaves extracted features valid.
 """
 
 import hashlib
@@ -31,6 +31,8 @@ class Manifest(BaseModel):
     fps: float
     videos: dict[str, str | None] = {}
     """Each video's signature, or None from when its extraction starts until it has finished."""
+    file_versions: list[str] = []
+    """For an extractor given as file.py:Class, a hash of each version that was extracted with."""
 
     @classmethod
     def read(cls, root: Path) -> Self | None:
@@ -57,6 +59,10 @@ class Manifest(BaseModel):
         self.videos[paths.key] = _signature(paths.video)
         self.write(paths.root)
 
+    def add_file_version(self, version: str | None) -> None:
+        if version is not None and version not in self.file_versions:
+            self.file_versions.append(version)
+
     def is_finished(self, paths: VideoPaths) -> bool:
         """Whether the extracted files exist, and came from the video as it is now."""
         if not paths.features.exists() or not paths.superframes.exists():
@@ -74,7 +80,7 @@ class Manifest(BaseModel):
         return "-".join(Path(str(part)).name for part in parts)
 
     def has_same_features(self, other: Self) -> bool:
-        return self.model_dump(exclude={"videos"}) == other.model_dump(exclude={"videos"})
+        return (self.extractor, self.params, self.fps) == (other.extractor, other.params, other.fps)
 
 
 def read_fitted(root: Path) -> dict[str, NDArray[Any]]:

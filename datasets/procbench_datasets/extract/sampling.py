@@ -10,7 +10,7 @@ import numpy as np
 from procbench import Extractor, Floats, InputError
 from procbench_datasets.extract.rows import BATCH_ROWS, in_batches, row_pictures
 from procbench_datasets.video.decode import decode_frames
-from procbench_datasets.video.scaling import Pictures, Scaler
+from procbench_datasets.video.scaling import Pictures, Scaler, converting_colours
 from procbench_datasets.video.seek import frames_at
 
 _SAMPLE_ROWS = 512
@@ -42,7 +42,8 @@ def _sample_rows(
             rows = _seek_rows(video, times[in_video] - start, extractor)
         else:
             rows = row_pictures(decode_frames(video), extractor, 1 / gap)
-        with suppress(InputError):  # A broken video is reported when it is extracted.
+        # A broken video is reported when it is extracted.
+        with suppress(InputError), converting_colours(video):
             for row in rows:
                 found_any = True
                 yield row

@@ -18,6 +18,7 @@ def save_videos(
     events: Iterable[Event],
     videos: Iterable[VideoPaths],
     manifest: Manifest,
+    file_version: str | None,
     report_rows: Callable[[int], None],
 ) -> list[str]:
     """Returns a message for each video that turned out to be broken."""
@@ -30,6 +31,7 @@ def save_videos(
                 writer.add(event.rows)
                 report_rows(len(event.rows))
             elif isinstance(event, Finished):
+                manifest.add_file_version(file_version)
                 writer.finish(event.superframes)
             else:
                 writer.discard()
@@ -39,6 +41,14 @@ def save_videos(
         for writer in writers.values():
             writer.discard()
     return sorted(broken)
+
+
+def remove_partial_files(videos: Iterable[VideoPaths]) -> None:
+    """What `atomic_write` had open when an earlier command was killed."""
+    folders = {file.parent for paths in videos for file in (paths.features, paths.superframes)}
+    for folder in folders:
+        for path in folder.glob(".*.partial"):
+            path.unlink()
 
 
 class _DiscardedError(Exception):

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from procbench_datasets.extra import video_extra
 from procbench_datasets.video.container import TIME_TOLERANCE, open_video, probe
 from procbench_datasets.video.decode import decode_frames
-from procbench_datasets.video.scaling import Scaler
+from procbench_datasets.video.scaling import Scaler, converting_colours
 from procbench_datasets.video.seek import frames_at, shown_size
 
 with video_extra():
@@ -57,7 +57,9 @@ def write_playable_copy(path: Path, file: BinaryIO) -> None:
         written = 0
         for timed in decode_frames(path):
             while written / fps + TIME_TOLERANCE < timed.end:
-                frame = av.VideoFrame.from_ndarray(scale(timed.frame), "rgb24")
+                with converting_colours(path):
+                    picture = scale(timed.frame)
+                frame = av.VideoFrame.from_ndarray(picture, "rgb24")
                 frame.pts = written
                 frame.time_base = Fraction(1, fps)
                 container.mux(stream.encode(frame))

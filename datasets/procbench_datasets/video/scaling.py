@@ -1,8 +1,13 @@
 """From decoded frames to upright arrays, whatever rotation the file asks for."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 import numpy as np
 from numpy.typing import NDArray
 
+from procbench import InputError
 from procbench_datasets.extra import video_extra
 
 with video_extra():
@@ -31,6 +36,18 @@ class Scaler:
         )
         upright = np.rot90(scaled.to_ndarray(), _quarter_turns(frame))
         return np.ascontiguousarray(upright, dtype=np.uint8)
+
+
+@contextmanager
+def converting_colours(path: Path) -> Iterator[None]:
+    """Names the file when a `Scaler` fails on one of its frames, as on a YCgCo matrix."""
+    try:
+        yield
+    except av.FFmpegError as error:
+        raise InputError(
+            f"{path}: FFmpeg can't convert its colours to RGB ({error.strerror}). "
+            "Export the video again with BT.709 colours."
+        ) from error
 
 
 def is_sideways(frame: av.VideoFrame) -> bool:

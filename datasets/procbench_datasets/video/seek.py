@@ -8,7 +8,7 @@ from pathlib import Path
 from procbench import InputError
 from procbench_datasets.extra import video_extra
 from procbench_datasets.video.container import MAX_SECONDS, TIME_TOLERANCE, open_video
-from procbench_datasets.video.scaling import Scaler, is_sideways
+from procbench_datasets.video.scaling import Scaler, converting_colours, is_sideways
 
 with video_extra():
     import av
@@ -56,13 +56,8 @@ def thumbnail(path: Path, seconds: float, longest_side: int = _THUMBNAIL_SIDE) -
     """A small JPEG of the picture at a time."""
     (frame,) = frames_at(path, [seconds])
     scale = Scaler(*shown_size(path, frame, longest_side))
-    try:
+    with converting_colours(path):
         picture = scale(frame)
-    except av.FFmpegError as error:
-        raise InputError(
-            f"{path}: FFmpeg can't convert its colours to RGB ({error.strerror}). "
-            "Export the video again with BT.709 colours."
-        ) from error
     jpeg = io.BytesIO()
     Image.fromarray(picture).save(jpeg, "JPEG", quality=75)
     return jpeg.getvalue()
