@@ -8,6 +8,7 @@ import pytest
 import procbench
 from procbench import BACKGROUND, UNLABELLED, FitTask, Video, metrics
 from procbench_methods.keystep.discovery import Keystep
+from procbench_methods.keystep.initialisation import initial_labels
 from procbench_methods.keystep.labelling import refine_boundaries
 from tests.methods.planted import act_out, discover
 
@@ -100,6 +101,21 @@ def test_a_video_that_is_labelled_throughout_settles_the_number():
     videos, looks = act_out([WHOLE] * 4)
     fitted = fit(videos, steps=64, labels=[looks[0] // 2], choose_steps=True)
     assert fitted["procedure"].tolist() == [0, 1, 2]
+
+
+def test_a_named_step_that_the_labelled_video_lacks_is_still_found():
+    videos, truth = act_out([WHOLE[:-1]] + [WHOLE] * 5)
+    fitted = fit(videos, 64, truth[:1], choose_steps=True, step_names=tuple("abcde"))
+    assert share_right(fitted, videos, truth) > 0.9
+
+
+def test_starts_that_trust_time_depend_on_no_seed():
+    cycles = np.random.default_rng(0).normal(size=(4, 60, 8))
+    first, second = (
+        list(initial_labels(cycles, 5, np.array([0, 3]), np.random.default_rng(seed)))
+        for seed in range(2)
+    )
+    assert [*map(np.array_equal, first, second)] == [False, True]
 
 
 def test_one_labelled_video_names_the_steps():

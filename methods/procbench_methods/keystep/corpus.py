@@ -9,7 +9,7 @@ import numpy as np
 from procbench import BACKGROUND, Floats, Ints
 from procbench_methods.keystep.labelling import margin
 from procbench_methods.keystep.matching import shared_directions
-from procbench_methods.keystep.model import PIECES_PER_STEP
+from procbench_methods.keystep.pooling import PIECES_PER_STEP
 from procbench_methods.keystep.procedure import find_procedure
 from procbench_methods.keystep.recording import Recording, interval_means
 from procbench_methods.keystep.segmenter import Segmenter

@@ -17,9 +17,10 @@ from procbench import (
     Segmentation,
     Video,
 )
+from procbench_methods.keystep.basis import order_and_basis
 from procbench_methods.keystep.corpus import Corpus
 from procbench_methods.keystep.procedure import find_procedure
-from procbench_methods.keystep.recording import Recording, order_and_basis
+from procbench_methods.keystep.recording import Recording
 from procbench_methods.keystep.repetition import first_cuts
 from procbench_methods.keystep.segmenter import Segmenter
 from procbench_methods.keystep.settings import Settings
@@ -55,7 +56,9 @@ class Keystep(FittableMethod, Settings):
         starts = first_cuts(ordered) if self.cycles else [[0]] * len(ordered)
         corpus = Corpus(self, ordered, [task.labels[index] for index in order], starts)
 
-        steps = choose_steps(corpus, task.steps, rng) if task.choose_steps else task.steps
+        steps = task.steps
+        if task.choose_steps:
+            steps = choose_steps(corpus, len(task.step_names), task.steps, rng)
 
         if max(map(len, starts)) > 1:  # The steps show better than repetition where cycles start.
             trainer, projection = corpus.embed(steps)

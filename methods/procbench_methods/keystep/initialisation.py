@@ -11,6 +11,9 @@ from procbench_methods.shared.clustering import fit_kmeans
 
 _SMOOTHING = 3.5  # In pieces.
 _STRIDE = 3  # Smoothed pieces are so like their neighbours that k-means needs only some.
+# Above this weight of time, k-means starts from equal slices. On regular work that is near the
+# answer, and it depends on no seed. The random starts below it find steps in any order.
+_SLICES_ABOVE = 1.5
 
 
 def initial_labels(
@@ -21,6 +24,10 @@ def initial_labels(
     appearance = normalise(gaussian_filter1d(cycles, _SMOOTHING, axis=1))[:, 1::_STRIDE]
     times = np.tile(np.arange(1, pieces, _STRIDE) / pieces, (count, 1))
     for weight in time_weights:
-        points = np.concatenate(np.dstack([appearance, weight * times]))
-        labels = fit_kmeans(points, steps, rng).labels_.reshape(count, -1)
-        yield np.repeat(labels, _STRIDE, axis=1)
+        points = np.dstack([appearance, weight * times])
+        if weight > _SLICES_ABOVE:
+            slice_means = points.reshape(count, steps, -1, points.shape[2]).mean(axis=(0, 2))
+            clustering = fit_kmeans(np.concatenate(points), steps, rng, init=slice_means)
+        else:
+            clustering = fit_kmeans(np.concatenate(points), steps, rng)
+        yield np.repeat(clustering.labels_.reshape(count, -1), _STRIDE, axis=1)

@@ -11,14 +11,13 @@ import numpy as np
 
 from procbench import Floats
 from procbench_methods.keystep.forward_backward import Chain, Posterior, decode
+from procbench_methods.keystep.pooling import PIECES_PER_STEP
 from procbench_methods.keystep.settings import Settings
 from procbench_methods.keystep.vectors import normalise, whitening_matrix
 
-PIECES_PER_STEP = 12
-
 _EMISSION_WEIGHT = 30.0  # The log likelihood of a cosine of 1, held for a step of mean length.
 _OWN_PART = 0.7  # A part's centroid is this much its own mean, and for the rest its step's.
-_RIDGE = 0.6
+_RIDGE = 0.6  # Of the discriminant, in mean variances within steps.
 _BACKGROUND_LEVEL = 0.5  # Of the mean cosine between neighbouring pieces,
 _MAX_BACKGROUND_LEVEL = 0.56  # but at most this much of that between pieces and their parts.
 _MAX_PENALTY = 5.0  # In log likelihood: what a repeat or an omission costs at most.

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from procbench import Floats, Ints, Video
 
-_PIECES_PER_STEP = 12
+PIECES_PER_STEP = 12
 _OUTLIER_LENGTH = 5  # In median lengths.
 
 
@@ -24,7 +24,7 @@ class PooledVideo:
     @classmethod
     def evenly(cls, video: Video, steps: int, unpooled: Sequence[int] = ()) -> Self:
         """In a short video each segment is a piece. In any video, those in `unpooled` are."""
-        pieces = min(video.segments, _PIECES_PER_STEP * steps)
+        pieces = min(video.segments, PIECES_PER_STEP * steps)
         even_bounds = np.arange(pieces + 1) * video.segments // pieces
         unpooled_ends = [segment + 1 for segment in unpooled]
         return cls(video, steps, np.unique([*even_bounds, *unpooled, *unpooled_ends]))

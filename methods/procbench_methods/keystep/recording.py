@@ -1,19 +1,14 @@
 """A video reduced to a few columns, from which any stretch can be pooled into even pieces."""
 
-import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from procbench import Floats, Ints, Video
-from procbench_methods.keystep.embedding import MAX_SAMPLED_PIECES, principal_components
 from procbench_methods.keystep.pooling import PooledVideo
 
 _MIN_BLOCKS = 256  # Rows are averaged into blocks no longer than a segment, while this many remain.
-_MIN_SAMPLED_PIECES = 16
-_MAX_SAMPLED_PIECES = 192
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +24,8 @@ class Recording:
         """Centred, scaled, with outliers clipped, and projected on `basis`."""
         block_rows = max(1, min(video.rows // video.segments, video.rows // _MIN_BLOCKS))
         blocks = replace(video, segment_rows=block_rows, superframes=None)
-        points = PooledVideo(blocks, 1, np.arange(blocks.segments + 1)).read()
+        # Each block is a piece of its own.
+        points = PooledVideo(blocks, steps=1, bounds=np.arange(blocks.segments + 1)).read()
         return cls(video, points if basis is None else points @ basis, blocks.bounds)
 
     def pool(self, start: int, end: int, pieces: int) -> Floats:
@@ -48,17 +44,3 @@ def interval_means(values: Floats, bounds: Ints | Floats, edges: Ints | Floats) 
     to_edges = to_block_ends - (bounds[blocks + 1] - edges)[:, None] * values[blocks]
     means: Floats = (np.diff(to_edges, axis=0) / np.diff(edges)[:, None]).astype(np.float32)
     return means
-
-
-def order_and_basis(videos: Sequence[Video], dimensions: int) -> tuple[list[int], Floats]:
-    """An order of the videos that depends on their features alone, and their principal components.
-
-    Everything after this sees the videos in that order, so their names and places don't matter.
-    """
-    pieces = np.clip(MAX_SAMPLED_PIECES // len(videos), _MIN_SAMPLED_PIECES, _MAX_SAMPLED_PIECES)
-    samples = [Recording.read(video).pool(0, video.rows, pieces) for video in videos]
-    digests = [hashlib.sha256(sample.tobytes()).digest() for sample in samples]
-    order = sorted(range(len(videos)), key=digests.__getitem__)
-    sample = np.concatenate([samples[index] for index in order])
-    # The components are all but exact, so the run's seed has no say in them.
-    return order, principal_components(sample, dimensions, np.random.default_rng(0))

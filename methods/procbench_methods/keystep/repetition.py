@@ -10,16 +10,17 @@ from procbench_methods.keystep.recording import Recording
 from procbench_methods.keystep.vectors import normalise, whitening_matrix
 
 _MIN_PERIOD = 24  # In blocks.
-_MIN_CYCLES = 1.7
-_PERIODS = 48
+_MIN_CYCLES = 1.7  # Under 2, as one of two cycles may be the longer.
+_PERIODS = 48  # How many are tried.
 _TOLERANCE = 0.09  # Of a period: how far a moment may stray from its time in the cycle before.
 _MAX_COUNTED_REPEATS = 16  # Or a faint rhythm, such as chopping, would pass by sheer number.
-_MIN_STRENGTH = 0.35
+_MIN_STRENGTH = 0.35  # The `periodicity` above which a recording repeats.
 _LONG = 1.6  # In median durations.
 
+# The chain that follows the phase within a cycle.
 _PHASES = 24
 _PIECES_PER_PHASE = 4
-_EMISSION_WEIGHT = 3.0
+_EMISSION_WEIGHT = 3.0  # The log likelihood of a cosine of 1, for one piece.
 _SKIP = 0.1  # The probability of passing over a phase.
 _ROUNDS = 10
 

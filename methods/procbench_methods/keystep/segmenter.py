@@ -19,13 +19,14 @@ from procbench_methods.keystep.labelling import (
     margin,
     refine_boundaries,
 )
-from procbench_methods.keystep.model import PIECES_PER_STEP, StepModel
+from procbench_methods.keystep.model import StepModel
+from procbench_methods.keystep.pooling import PIECES_PER_STEP
 from procbench_methods.keystep.recording import Recording, interval_means
 from procbench_methods.keystep.settings import Settings
 from procbench_methods.keystep.vectors import normalise
 
 _MAY_REPEAT = 1.4  # In usual cycles: a shorter recording is one cycle.
-_MAX_PIECES_PER_BLOCK = 4
+_MAX_PIECES_PER_BLOCK = 4  # Bounds the search for cycles where rows are few for the duration.
 _HALF_TYPICAL = 0.26  # Of the training cycles' held-out margin: where typicality is a half,
 _TYPICALITY_SLOPE = 25.0  # and how fast its log odds rise.
 

@@ -8,7 +8,7 @@ from procbench import UNLABELLED
 from procbench_methods.keystep.corpus import Corpus
 
 _CANDIDATES = (2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, 24, 32, 40, 48, 64)
-_STARTS = 3
+_STARTS = 3  # For each candidate.
 _TOLERANCE = 0.8  # Of one step's share of what the best K leaves unexplained.
 # Real steps have detail at every scale, so the cosine never quite stops rising. Beyond a usual
 # number of steps, it has to rise faster than this power of K.
@@ -16,17 +16,17 @@ _USUAL_STEPS = 14
 _GROWTH = 0.35
 # Pieces of about a row are no longer noisier for being shorter, so a larger K would always win.
 _MIN_ROWS_PER_STEP = 13
-_ALWAYS_TRIED = 8
+_ALWAYS_TRIED = 8  # Steps, however few the rows.
 _STRAY_ROWS = 0.05  # A video with no more unlabelled rows than this is labelled throughout.
 
 
-def choose_steps(corpus: Corpus, most: int, rng: np.random.Generator) -> int:
-    """A K of at most `most` that holds every labelled step.
+def choose_steps(corpus: Corpus, named: int, most: int, rng: np.random.Generator) -> int:
+    """A K of at most `most` that holds every labelled step, and the `named` first ones.
 
-    A video that is labelled throughout shows that the job has no steps but the labelled ones.
+    A video that is labelled throughout shows that the job has no steps but those.
     """
     given = [labels for labels in corpus.labels if labels is not None]
-    fewest = max((int(labels.max()) + 1 for labels in given), default=0)
+    fewest = max([named, *(int(labels.max()) + 1 for labels in given)])
     if fewest > 0 and any(np.mean(labels == UNLABELLED) <= _STRAY_ROWS for labels in given):
         return fewest
 

@@ -10,18 +10,18 @@ from procbench import Floats, Ints
 from procbench_methods.keystep.forward_backward import Posterior, decode
 from procbench_methods.keystep.initialisation import initial_labels
 from procbench_methods.keystep.model import (
-    PIECES_PER_STEP,
     StepModel,
     decode_about_once,
     flat_chain,
 )
+from procbench_methods.keystep.pooling import PIECES_PER_STEP
 from procbench_methods.keystep.settings import Settings
 
-ROUNDS = 3
+ROUNDS = 3  # Of EM, after the starts are averaged.
 
-_START_ROUNDS = 5
-_MAX_TIME_WEIGHT = 3.0
-_PENALTY_ROUNDS = 2
+_START_ROUNDS = 5  # Of EM, from each start.
+_MAX_TIME_WEIGHT = 3.0  # A whole cycle's time, against a unit vector of appearance.
+_PENALTY_ROUNDS = 2  # Few, as the penalties carry over from round to round.
 _MATCHING_ROUNDS = 3
 _LABEL_WEIGHT = 3.0  # A labelled piece counts as this many others.
 _GUESS_WEIGHT = 1e-3  # An unlabelled piece before the first round, if there are labels.
