@@ -119,12 +119,15 @@ def test_takes_of_a_real_video(rendered, tmp_path):
     assert seen.keys() == {"without2", "without3", "without4", "swapped"}
 
     # K is chosen, so a true step may be several found ones, and a found one may lie across two.
-    inside = {step: steps_within(found, truth["whole1"], step, 0.8) for step in (2, 3, 4)}
     touching = {step: steps_within(found, truth["whole1"], step, 0.33) for step in (2, 3, 4)}
     for lacking in (2, 3, 4):
         kinds, steps = zip(*seen[f"without{lacking}"], strict=True)
-        assert set(kinds) <= (STEP_4_MISSING if lacking == 4 else {"skipped"})
-        assert inside[lacking] <= set(steps) <= touching[lacking]
+        assert set(kinds) == {"skipped"}
+        assert set(steps) <= touching[lacking]
+        _, start, end = truth["whole1"][lacking - 1]
+        reported = [span for span in video(found, "whole1")["spans"] if span["step"] in steps]
+        covered = sum(min(end, span["end"]) - max(start, span["start"]) for span in reported)
+        assert covered > (end - start) / 2
     for swap in video(found, "swapped")["deviations"]:
         involved = {swap["step"], *swap["other_steps"]}
         assert swap["kind"] == "out_of_order"
