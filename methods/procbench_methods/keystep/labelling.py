@@ -29,7 +29,7 @@ def label_cycle(points: Floats, model: StepModel, settings: Settings) -> Labelle
     """Decode a cycle's unit vectors, and leave out the steps that it is likelier to lack."""
     of_parts = model.likelihoods(model.cosines(points[None]))
     of_background = np.ones(of_parts.shape[:2])
-    penalties = np.zeros((1, model.steps))
+    penalties: Floats = np.zeros((1, model.steps))
     if settings.once:
         _, penalties = decode_about_once(
             of_parts, of_background, model.chain, penalties, _PENALTY_ROUNDS

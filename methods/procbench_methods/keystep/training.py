@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from procbench import Floats, Ints
@@ -51,7 +52,7 @@ class Trainer:
 
     @property
     def steps(self) -> int:
-        return self.cycles.shape[1] // PIECES_PER_STEP
+        return int(self.cycles.shape[1]) // PIECES_PER_STEP
 
     @property
     def _known(self) -> Floats:
@@ -86,7 +87,7 @@ class Trainer:
 
     def _start(self, rng: np.random.Generator) -> Fit:
         """From the labels, and from clusters for any step that has none."""
-        has_label = self.labels[:, :, :-1].any(axis=(0, 1))
+        has_label = self.labels[:, :, :-1].sum(axis=(0, 1)) > 0
         if has_label.all() or np.all(self._known > 0.99):
             return self._from_guess(np.ones_like(self.labels))
         fits = list(self.fits_from_starts(self.settings.restarts, rng))
@@ -96,7 +97,7 @@ class Trainer:
         clusters = average_matched([fit.posterior.probabilities for fit in fits])
         return self._from_guess(self._numbered(clusters, has_label) + 1e-3)
 
-    def _numbered(self, clusters: Floats, has_label: Floats) -> Floats:
+    def _numbered(self, clusters: Floats, has_label: NDArray[np.bool_]) -> Floats:
         """Give each labelled step the cluster that is most like it, and number the rest by time."""
         columns = np.full(self.steps + 1, self.steps)
         labelled = np.flatnonzero(has_label)
