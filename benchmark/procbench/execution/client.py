@@ -38,12 +38,15 @@ def cluster_client(address: str) -> Iterator[Any]:
     """
     try:
         from distributed import Client
+        from distributed.comm import get_address_host
     except ImportError:
         raise InputError(
             '--scheduler needs Dask. In a clone of procbench: pip install ".[cluster]"'
         ) from None
     with _quiet_client():
         try:
+            # A client that fails on a malformed address delays the exit, and prints a traceback.
+            get_address_host(address)
             client = Client(address, set_as_default=False, timeout=_CONNECT_SECONDS)
         except (OSError, ValueError) as error:
             raise InputError(f"Can't reach a Dask scheduler at {address}: {error}") from error

@@ -38,6 +38,8 @@ def choose_extractor(
     """The extractor's name and an instance. What the user leaves unsaid stays as it was."""
     if not name:
         name = earlier.extractor if earlier else DEFAULT_EXTRACTOR
+    if name.endswith(".py"):
+        raise InputError(f"Name the extractor's class too, as in {name}:MyExtractor.")
     if ".py:" in name:
         target = name
     else:
@@ -48,7 +50,11 @@ def choose_extractor(
     extractor_class = procbench.load_target(target)
     if not (isinstance(extractor_class, type) and issubclass(extractor_class, Extractor)):
         raise InputError(f"{target} is not a subclass of procbench.Extractor.")
-    return name, extractor_class.parse(params, kind=f"{name} parameter")
+    extractor = extractor_class.parse(params, kind=f"{name} parameter")
+    size = extractor.picture_size()
+    if min(size) < 1:
+        raise InputError(f"The picture size of {name} must be at least 1 x 1, not {size}.")
+    return name, extractor
 
 
 def refuse_to_mix(root: Path, wanted: Manifest, earlier: Manifest | None) -> None:

@@ -51,6 +51,8 @@ def find_videos(data: Path, out: Path | None) -> tuple[Path, list[VideoPaths]]:
     """The root of the output, and the videos at or near `data`."""
     if not data.is_dir():
         raise InputError(f"{data} is not a folder. Point to the videos with --data PATH.")
+    if out is not None and out.is_file():
+        raise InputError(f"{out} is a file. --out must name a folder.")
     data = data.resolve()
     if out is None and data.name == "videos" and contains_any(data.parent, _TASK_MARKERS):
         data = data.parent
