@@ -4,15 +4,21 @@ VENV ?= .venv
 SUITE ?= standard
 JOBS ?= 2
 BIN := $(VENV)/bin
+PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+# The tests start hundreds of processes, each of which would compile procbench again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-lowest lint perf leaderboard results api
+.PHONY: demo test test-slow test-lowest lint perf leaderboard results api
 
 demo: $(VENV)/.has-core
 	$(BIN)/procbench run --method jointseqfl,kmeans --dataset demo
 	$(BIN)/procbench leaderboard results
 
 test: $(VENV)/.has-dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+	$(PYTEST) -m "not slow"
+
+test-slow: $(VENV)/.has-dev
+	$(PYTEST) -m slow
 
 test-lowest:
 	PYTHON=$(PYTHON) bash .ci/lowest

@@ -37,6 +37,7 @@ def test_python_examples_run_and_their_methods_conform(page, tmp_path, monkeypat
                 assert procbench.run("kmeans", kind().load(tmp_path)).results[0].metrics["mof"] == 1
 
 
+@pytest.mark.slow
 def test_the_commands_and_suites_of_the_running_page_work(cli, tmp_path):
     page = ROOT / "docs/running.md"
     (tmp_path / "suite.yaml").write_text(*blocks(page, "yaml"))
@@ -47,6 +48,7 @@ def test_the_commands_and_suites_of_the_running_page_work(cli, tmp_path):
     assert [cli(*words).returncode for words in commands] == [0] * 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["tuning.md", "other-code.md"])
 def test_the_commands_of_a_page_work(name, cli, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")

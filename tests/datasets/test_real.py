@@ -58,6 +58,7 @@ def test_inria(real_data):
     assert (len(distinct), round(np.mean(distinct), 2)) == (148, 7.11)
 
 
+@pytest.mark.slow
 def test_crosstask(unpacked):
     dataset = load("crosstask", unpacked("crosstask/crosstask_release.tar.xz"))
     ids = [video.name.partition("_")[2] for video in videos(dataset)]

@@ -109,6 +109,7 @@ def steps_within(document, true_spans, true_step, share):
     }
 
 
+@pytest.mark.slow
 def test_takes_of_a_real_video(rendered, tmp_path):
     folder, truth = rendered
     found = discover_takes(folder / "takes", tmp_path / "found")
@@ -140,6 +141,7 @@ def test_takes_of_a_real_video(rendered, tmp_path):
     assert alone["cycle_seconds"]["count"] == 4
 
 
+@pytest.mark.slow
 def test_with_one_labelled_take_the_deviations_name_the_true_steps(rendered, tmp_path):
     folder, truth = rendered
     rows = [f"do {step},{start},{end}" for step, start, end in truth["whole1"]]
@@ -158,6 +160,7 @@ def test_with_one_labelled_take_the_deviations_name_the_true_steps(rendered, tmp
     assert deviations(applied.document) in [{"without4": [(kind, 4)]} for kind in STEP_4_MISSING]
 
 
+@pytest.mark.slow
 def test_a_limit_below_the_chosen_number_of_steps_is_reached(rendered, tmp_path):
     folder, _ = rendered
     assert len(discover_takes(folder / "takes", tmp_path, steps=5)["steps"]) == 5

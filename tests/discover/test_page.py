@@ -10,8 +10,9 @@ from tests.discover.scripted import WHOLE, discover, write_job
 from tests.videos.footage import COLOUR_GRID, COLOURS, scene, write_video
 
 FILES = ["<script>alert(1)< #1%.mp4", "alice/long.avi", '=1+1 café & "tea".mp4']
+# Not at "playing": on a busy machine, that event comes when the video has already moved on.
 NOTE_START = """
-addEventListener("playing", ({target}) => { window.startedAt = target.currentTime }, true)
+addEventListener("seeking", ({target}) => { window.startedAt = target.currentTime }, true)
 """
 IS_PLAYING = "video => !video.paused && video.currentTime > window.startedAt"
 

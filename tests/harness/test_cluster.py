@@ -9,6 +9,8 @@ from tests.harness.helpers import FAKES, install, wait_until
 from tests.harness.loopback_cluster import Cluster
 from tests.harness.processes import SEEDS, alive, calls, finish, start
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def cluster(words, tmp_path):
@@ -92,8 +94,9 @@ def test_a_killed_scheduler_is_one_message_and_no_failed_unit(words, cluster, tm
     cluster.scheduler.kill()
     errors = run.communicate(timeout=60)[1]
     assert run.returncode == 1
-    assert len(errors.strip().splitlines()) == 1, errors
-    assert f"Lost the Dask scheduler at {cluster.address}" in errors
+    # On a busy machine, lines of progress come first.
+    (message,) = (line for line in errors.strip().splitlines() if not line.endswith("/120 units"))
+    assert f"Lost the Dask scheduler at {cluster.address}" in message
     records = procbench.read_records("results")
     assert len(records) >= 2
     assert not any(record.error for record in records)

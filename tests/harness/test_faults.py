@@ -15,6 +15,7 @@ from tests.harness.helpers import wait_until
 from tests.harness.processes import SEEDS, alive, calls, finish, start
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_a_stopped_run_goes_on_to_the_same_scores(words, tmp_path, undisturbed, stop):
     words += ["--seeds", str(SEEDS), "--jobs", "2"]
@@ -94,6 +95,7 @@ def test_two_runs_share_a_folder(words, tmp_path, undisturbed):
     assert not list(tmp_path.rglob("*.partial"))
 
 
+@pytest.mark.slow
 def test_serial_and_parallel_runs_agree(folder):
     serial, parallel = (
         procbench.run("kmeans,features-fl", "folder", data=folder, seeds=2, jobs=jobs).results

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 def call(*words, **more):
     done = subprocess.run(list(map(str, words)), capture_output=True, text=True, **more)

@@ -30,6 +30,7 @@ def pip_install(package, site):
     return os.environ | {"PYTHONPATH": str(site)}
 
 
+@pytest.mark.slow
 def test_the_example_installs_is_listed_and_runs(command, pytestconfig, tmp_path):
     variables = pip_install(pytestconfig.rootpath / "examples/change-points", tmp_path / "site")
     assert "change-points" in call([*command, "list", "methods"], variables).stdout
@@ -37,6 +38,7 @@ def test_the_example_installs_is_listed_and_runs(command, pytestconfig, tmp_path
     assert json.loads(done.stdout)["results"][0]["metrics"]["jaccard"] > 0.1
 
 
+@pytest.mark.slow
 def test_a_new_plugin_passes_its_test_and_reaches_the_leaderboard(cli, command, tmp_path):
     assert "pip install -e ./My_Idea" in cli("plugin", "new", "My_Idea").stdout
     variables = pip_install(tmp_path / "My_Idea", tmp_path / "site")

@@ -57,6 +57,7 @@ def append(path, text):
     path.write_text(path.read_text() + text)
 
 
+@pytest.mark.slow
 def test_a_changed_metric_rescores_and_a_changed_input_runs_again(
     checkout, command, folder, tmp_path
 ):
@@ -84,6 +85,7 @@ def test_a_changed_metric_rescores_and_a_changed_input_runs_again(
     assert run()[0] == ran
 
 
+@pytest.mark.slow
 def test_a_changed_input_outdates_cached_steps_too(checkout, tmp_path):
     script = tmp_path / "script.py"
     script.write_text(CACHED_MEAN)

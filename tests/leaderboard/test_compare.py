@@ -11,11 +11,13 @@ from tests.leaderboard.helpers import discovery_videos, lines, record, run, stor
 from tests.leaderboard.simulation import EIGHT_PEOPLE, simulate_comparisons
 
 
+@pytest.mark.slow
 def test_equal_methods_are_called_different_about_5_percent_of_the_time():
     corrected, uncorrected = simulate_comparisons(EIGHT_PEOPLE, "completion_f1", 400, datasets=1)
     assert 0.025 <= corrected == uncorrected <= 0.075
 
 
+@pytest.mark.slow
 def test_the_correction_keeps_that_rate_over_several_datasets():
     corrected, uncorrected = simulate_comparisons(EIGHT_PEOPLE, "completion_f1", 200, datasets=4)
     assert 0.02 <= corrected <= 0.08

@@ -31,6 +31,7 @@ def regrouped(records, group):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scenario", "metric"),
     [

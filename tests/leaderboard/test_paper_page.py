@@ -10,6 +10,8 @@ import pytest
 from procbench.registry import plugins
 from tests.harness.test_plugins import PIP
 
+pytestmark = pytest.mark.slow
+
 PAGE = Path(__file__).parents[2] / "docs/paper.md"
 FILES = {"class Method": "smooth/src/procbench_smooth/method.py", "reported:": "reported.yaml"}
 

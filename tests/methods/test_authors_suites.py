@@ -6,6 +6,8 @@ import pytest
 
 from procbench import DatasetSpec, find, load_target
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("method", ["asot", "cte"])
 @pytest.mark.parametrize(("dataset", "task"), [("breakfast", "coffee"), ("inria", "cpr")])

@@ -223,6 +223,7 @@ def test_diverged_training_is_refused(method):
         method.complete(fold())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("suite", "dataset", "flags", "results"),
     [

@@ -4,6 +4,8 @@ import procbench
 from procbench_methods.discovery.baselines import Uniform
 from procbench_methods.discovery.jointseqfl.method import JointSeqFL
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("features", ["cnn", "accelerometer"])
 def test_jointseqfl_beats_uniform_on_50_salads(real_data, features):

@@ -4,6 +4,8 @@ import pytest
 
 from procbench import DatasetSpec, find, load_target
 
+pytestmark = pytest.mark.slow
+
 TABLE_2 = {"uniform", "alayrac", "jointseqfl"}
 CASES = [
     ("paper1-table2", "inria", TABLE_2 | {"sener", "fl", "seqfl"}, 4),

@@ -220,6 +220,7 @@ def test_both_lead_their_baselines_on_the_demo():
     assert ours > max(others)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["captaincook4d", "50salads"])
 def test_scores_on_real_data(real_data, name):
     dataset = procbench.load_dataset(name, real_data / name)
@@ -227,6 +228,7 @@ def test_scores_on_real_data(real_data, name):
     assert scores(["keystep-completion"], dataset, "completion_f1", folds=1)[0] > 0.75
 
 
+@pytest.mark.slow
 def test_the_ablation_switches_off_every_part(cli):
     done = cli(
         *("run", "keystep-ablation", "--dataset", "demo", "--seeds", 1, "--json"),

@@ -80,6 +80,7 @@ def write_salads(root, suites):
             savemat(folder / f"rgb-{video}.avi.mat", content)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suite", RECIPES)
 @pytest.mark.parametrize(
     ("dataset", "write"), [("captaincook4d", write_captaincook), ("50salads", write_salads)]

@@ -250,6 +250,7 @@ def test_a_wrong_answer_from_an_extractor_is_not_saved(extract, root, tmp_path, 
     assert not (root / "a/features/one.npy").exists()
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_videos_length(extract, tmp_path):
     peaks = []
     for lap, seconds in enumerate((4, 4, 40)):  # The first lap pays for the imports.
@@ -278,6 +279,7 @@ def test_a_real_videos_rows_line_up_with_its_labels(extract, real_data, tmp_path
     assert [names[step] for step in loaded.truth[0]] == [labels[int(t * 15)] for t in middles]
 
 
+@pytest.mark.slow
 def test_pretrained_features_of_a_real_video_follow_its_steps(extract, real_data, tmp_path):
     _, task = _real_task(real_data, tmp_path)
     assert extract("--fps", "1", data=task, extractor=None).returncode == 0

@@ -128,6 +128,7 @@ class Held(procbench.Extractor):
 """
 
 
+@pytest.mark.slow
 def test_two_workers_give_the_same_files_though_one_is_killed(videos, command, tmp_path):
     """And once the scheduler is killed too, the command ends with one message."""
     (tmp_path / "held.py").write_text(HELD)

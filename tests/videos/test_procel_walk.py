@@ -12,6 +12,8 @@ from procbench_datasets.video.container import probe
 from procbench_datasets.video.decode import decode_frames
 from tests.videos.footage import scene, write_video
 
+pytestmark = pytest.mark.slow
+
 STEPS = ["grind", "fill", "brew", "pour"]
 RATES = (10, 12, 15)
 INTRO = 2.5

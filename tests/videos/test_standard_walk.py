@@ -8,6 +8,8 @@ import pytest
 import procbench
 from procbench_datasets.fetch.planning import plan_downloads
 
+pytestmark = pytest.mark.slow
+
 COMMITTED = Path(__file__).parents[2] / "leaderboard/results"
 METHODS = ("constant", "uniform-spaced", "uniform-random")
 
