@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,10 @@ from numpy.typing import NDArray
 import procbench
 from procbench import InputError
 from procbench_datasets.extract.manifest import FITTED_FILE, MANIFEST_FILE, Manifest, read_fitted
+from procbench_datasets.extract.own_file import absolute_name, file_version
 from procbench_datasets.extract.paths import VideoPaths, find_videos
+
+log = logging.getLogger("procbench")
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,8 @@ class ExtractorChoice:
     fps: float | None
     fitted: Mapping[str, NDArray[Any]] | None = None
     """What it learned from a procedure's videos. None if it is yet to learn."""
+    file_versions: Sequence[str] = ()
+    """For one given as file.py:Class, the versions of that file that a procedure was made with."""
 
     @classmethod
     def read(cls, folder: Path) -> Self | None:
@@ -32,17 +38,29 @@ class ExtractorChoice:
         manifest = Manifest.read(folder)
         if manifest is None or not (folder / FITTED_FILE).is_file():
             return None
-        return cls(manifest.extractor, manifest.params, manifest.fps, read_fitted(folder))
+        fitted = read_fitted(folder)
+        return cls(
+            manifest.extractor, manifest.params, manifest.fps, fitted, manifest.file_versions
+        )
+
+    def warn_if_edited(self) -> None:
+        if self.name and self.file_versions and file_version(self.name) not in self.file_versions:
+            log.warning(
+                "%s was edited after the procedure was found. If the edit changes its features, "
+                "the steps will be wrong until you run discover again.",
+                self.name,
+            )
 
     def files(self) -> dict[str, bytes]:
         """What `read` needs, by file name."""
         assert self.name is not None and self.fps is not None and self.fitted is not None
-        name = self.name
-        source_file = _source_file(name)
-        if source_file is not None:
+        manifest = Manifest(
             # The procedure may be applied from another working directory.
-            name = f"{source_file.resolve()}:{name.rpartition(':')[2]}"
-        manifest = Manifest(extractor=name, params=dict(self.params), fps=self.fps)
+            extractor=absolute_name(self.name),
+            params=dict(self.params),
+            fps=self.fps,
+            file_versions=list(self.file_versions),
+        )
         arrays = io.BytesIO()
         np.savez(arrays, allow_pickle=False, **self.fitted)
         return {

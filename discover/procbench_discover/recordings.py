@@ -57,7 +57,9 @@ def load_alike(
     has_videos = any(entry.video_file for entry in findings.entries)
     is_same_kind = findings.settings.features == settings.features
     if extractor is not None and has_videos and (_has_only_videos(findings) or not is_same_kind):
-        return _extract(source, extractor, device)
+        recordings = _extract(source, extractor, device)
+        extractor.warn_if_edited()
+        return recordings
     if _has_only_videos(findings):
         raise InputError(
             f"{source} has only videos, but the procedure was found in feature files whose "

@@ -68,6 +68,17 @@ def test_from_videos_to_a_procedure(cli, recordings, tmp_path):
     assert "0 extracted, 3 already done" in cli(*words).stdout
 
 
+def test_apply_warns_of_an_extractor_that_was_edited_since(cli, recordings, tmp_path):
+    own = Path(shutil.copy(COLOUR_GRID.rpartition(":")[0], tmp_path / "mine.py"))
+    assert cli("discover", recordings, *QUICK, "--extractor", "mine.py:Colours").returncode == 0
+    unchanged = cli("apply", "procedure", recordings)
+    assert unchanged.returncode == 0, unchanged.stderr
+    assert "was edited" not in unchanged.stderr
+
+    own.write_text(own.read_text() + "\nEDITED = True\n")
+    assert "mine.py:Colours was edited" in cli("apply", "procedure", recordings).stderr
+
+
 def test_a_broken_video_is_left_out_and_named(cli, recordings, tmp_path, tiny_model):
     folder = shutil.copytree(recordings, tmp_path / "videos")
     (folder / "broken.mp4").touch()
