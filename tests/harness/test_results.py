@@ -5,6 +5,8 @@ import json
 import os
 import shlex
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -83,6 +85,19 @@ def test_each_file_method_gets_its_own_neighbours(folder, tmp_path):
     assert [result.metrics["jaccard"] > 0 for result in outcome.results] == [True, False]
     with pytest.raises(procbench.InputError, match="Rename one"):
         procbench.run([f"{tmp_path}/{n}/same.py:Mine" for n in "ab"], "folder", data=folder)
+
+
+def test_a_program_beside_the_file_of_a_method_stays_loaded(tmp_path):
+    (tmp_path / "study").mkdir()
+    (tmp_path / "study/mine.py").write_text("class Mine: ...")
+    (tmp_path / "study/__main__.py").write_text(
+        "import sys, procbench\n"
+        "for _ in range(2):\n"
+        "    procbench.load_target('study/mine.py:Mine')\n"
+        "print('__main__' in sys.modules)"
+    )
+    output = subprocess.check_output([sys.executable, "-m", "study"], cwd=tmp_path, text=True)
+    assert output.strip() == "True"
 
 
 def test_a_file_that_a_parameter_names_is_part_of_the_method(folder, tmp_path):

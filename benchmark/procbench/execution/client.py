@@ -38,7 +38,7 @@ def cluster_client(address: str) -> Iterator[Any]:
     """
     try:
         from distributed import Client
-        from distributed.comm import get_address_host
+        from distributed.comm.addressing import get_address_host
     except ImportError:
         raise InputError(
             '--scheduler needs Dask. In a clone of procbench: pip install ".[cluster]"'

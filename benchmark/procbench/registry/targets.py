@@ -127,6 +127,7 @@ def _own_modules() -> dict[str, Path]:
     for name, module in list(sys.modules.items()):
         file = imports.own_file(module)
         # Plugins and other files stay loaded: other methods of the run hold their classes.
-        if file is not None and not name.startswith("procbench"):
+        # So does the running program, which may lie beside the file.
+        if file is not None and not name.startswith("procbench") and name != "__main__":
             files[name] = file
     return files
