@@ -42,10 +42,13 @@ class Code:
         finder = _Finder(self.search_path)
         used: dict[str, str] = {}
         seen, waiting = set(self.files), list(self.files)
+        seen_names: set[str] = set()
         while waiting:
             file = waiting.pop()
             found = set(imports.imported_by.get(file, ()))
-            for name in _imported_names(file):
+            names = _imported_names(file) - seen_names
+            seen_names |= names
+            for name in names:
                 loaded = module_file(sys.modules.get(name)) or finder.find(name)
                 if loaded is None:
                     continue
@@ -193,9 +196,11 @@ class _Finder:
 
     def _search(self, name: str, folders: Iterable[str]) -> Path | None:
         if name not in self._found:
+            # As text, since every unit tries thousands of paths and most are no file.
             stems = (os.sep.join([folder, *name.split(".")]) for folder in folders)  # noqa: PTH118
-            files = (Path(stem + ending) for stem in stems for ending in _MODULE_ENDINGS)
-            self._found[name] = next((file.resolve() for file in files if file.is_file()), None)
+            paths = (stem + ending for stem in stems for ending in _MODULE_ENDINGS)
+            file = next(filter(os.path.isfile, paths), None)
+            self._found[name] = None if file is None else Path(file).resolve()
         return self._found[name]
 
 
@@ -257,6 +262,12 @@ def _packages_above(name: str) -> list[str]:
     return [".".join(parts[:end]) for end in range(1, len(parts))]
 
 
+def forget_library_versions() -> None:
+    """Call this before each run, as a library may have been upgraded since the last."""
+    _library_version.cache_clear()
+
+
+@cache
 def _library_version(name: str) -> str:
     try:
         return metadata.version("scikit-learn" if name == "sklearn" else name)
