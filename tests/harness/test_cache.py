@@ -27,6 +27,14 @@ def empty_cache(tmp_path, monkeypatch):
     CALLS.clear()
 
 
+@pytest.fixture(autouse=True)
+def unloaded_modules(tmp_path):
+    """One that this file imports and that can't be found again turns its cached steps off."""
+    yield
+    for file in tmp_path.glob("*.py"):
+        sys.modules.pop(file.stem, None)
+
+
 def call(values=(1, 2), seed=0, **more):
     return procbench.cached(noisy_sum, np.array(values), np.random.default_rng(seed), **more)["sum"]
 
