@@ -23,6 +23,11 @@ def by_unit(records):
     return units
 
 
+def unlinked(record):
+    """Linking is by k-means, in which another processor's rounding can change a whole cluster."""
+    return {name: score for name, score in record.scores.items() if not name.startswith("linked_")}
+
+
 def test_fetch_and_run_give_the_committed_scores(cli, server, real_data):
     for download in plan_downloads("standard", None, []):
         for file in download.files:
@@ -51,4 +56,4 @@ def test_fetch_and_run_give_the_committed_scores(cli, server, real_data):
         assert committed[unit], unit
         for stored in committed[unit]:
             # Another processor's rounding may move a few segments.
-            assert record.scores == pytest.approx(stored.scores, abs=1e-3), unit
+            assert unlinked(record) == pytest.approx(unlinked(stored), abs=1e-3), unit
