@@ -11,6 +11,8 @@ with video_extra():
 
 _PICTURE_SIDE = 64
 _MIN_GAP_SECONDS = 0.125
+# Only the flow's mean is used, so its 8-pixel patches need hardly overlap.
+_PATCH_STRIDE = 7
 # Motion is given in pixels a frame, as if each video were 640 wide at 30 frames a second.
 _UNIT = 640 / _PICTURE_SIDE / 30
 
@@ -23,6 +25,7 @@ class MotionMeter:
         self.amounts: list[float] = []
         self._scale = Scaler(_PICTURE_SIDE, _PICTURE_SIDE, "gray")
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self._flow.setPatchStride(_PATCH_STRIDE)
         self._last_picture: Pictures | None = None
         self._last_time = -np.inf
 
