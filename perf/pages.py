@@ -2,7 +2,6 @@
 
 import csv
 import os
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -17,6 +16,14 @@ from procbench.results.store import write_record
 COMMITTED = Path(__file__).parents[1] / "leaderboard/results"
 COPIES = 10
 MEMORY_GROWTH = 3
+
+# A child's peak memory starts at its parent's, so a small process has to start the command.
+_PRINT_USAGE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 
 def write_copies(folder: Path, copies: int) -> None:
@@ -38,14 +45,10 @@ class Cost:
 def cost(program: Sequence[str], command: str, results: Path) -> Cost:
     """Of a whole process, which finds no data."""
     variables = os.environ | {"PROCBENCH_DATA": str(results / "no-data")}
-    words = [*program, command, str(results)]
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(words, env=variables, stdout=quiet, stderr=quiet) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        raise RuntimeError(f"This failed: {shlex.join(words)}")
+    words = [sys.executable, "-c", _PRINT_USAGE, *program, command, str(results)]
+    seconds, peak = map(float, subprocess.check_output(words, env=variables).split())
     bytes_per_unit = 1 if sys.platform == "darwin" else 1024
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * bytes_per_unit / 1e6)
+    return Cost(seconds, peak * bytes_per_unit / 1e6)
 
 
 def measure() -> Iterator[Line]:
