@@ -70,6 +70,34 @@ def test_a_global_setting_is_part_of_the_key(monkeypatch):
     assert procbench.cached(scaled)["value"] == 2
 
 
+def test_a_package_that_is_linked_into_site_packages_is_the_users_own(tmp_path, monkeypatch):
+    (tmp_path / "linked.py").write_text("SCALE = 1\ndef work(): return {'value': SCALE}")
+    (tmp_path / "site-packages").mkdir()
+    (tmp_path / "site-packages/linked.py").symlink_to(tmp_path / "linked.py")
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
+    module = importlib.import_module("linked")
+    assert procbench.cached(module.work)["value"] == 1
+    module.SCALE = 5
+    assert procbench.cached(module.work)["value"] == 5
+
+
+def test_a_library_that_is_upgraded_between_two_calls_is_noticed(tmp_path, monkeypatch):
+    site = tmp_path / "site-packages"
+    (site / "upgraded-0.dist-info").mkdir(parents=True)
+    monkeypatch.syspath_prepend(site)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    (tmp_path / "user.py").write_text(
+        "def work():\n    import upgraded\n    return {'value': upgraded.VERSION}"
+    )
+    for version in (1, 2):
+        (site / "upgraded.py").write_text(f"VERSION = {version}")
+        (site / "upgraded-0.dist-info/METADATA").write_text(f"Name: upgraded\nVersion: {version}")
+        importlib.invalidate_caches()
+        assert procbench.cached(importlib.import_module("user").work)["value"] == version
+        del sys.modules["upgraded"]
+
+
 def pooled(values, how):
     return {"pooled": how(values)}
 

@@ -262,12 +262,6 @@ def _packages_above(name: str) -> list[str]:
     return [".".join(parts[:end]) for end in range(1, len(parts))]
 
 
-def forget_library_versions() -> None:
-    """Call this before each run, as a library may have been upgraded since the last."""
-    _library_version.cache_clear()
-
-
-@cache
 def _library_version(name: str) -> str:
     try:
         return metadata.version("scikit-learn" if name == "sklearn" else name)

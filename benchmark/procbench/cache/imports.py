@@ -66,16 +66,11 @@ def module_file(module: object) -> Path | None:
     return None
 
 
-def is_own(module: object) -> bool:
-    """Whether a module came from a file of the user's own."""
-    file = inspect.getattr_static(module, "__file__", None)
-    return isinstance(file, str) and origin(file) == "own"
-
-
 def own_file(module: object) -> Path | None:
-    """The file of a module of the user's own, and None for any other."""
-    if is_own(module):
-        return Path(inspect.getattr_static(module, "__file__")).resolve()
+    """The same for a module of the user's own, and None for any other."""
+    file = inspect.getattr_static(module, "__file__", None)
+    if isinstance(file, str) and origin(file) == "own":
+        return Path(file).resolve()
     return None
 
 

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from procbench.cache.imports import is_own
+from procbench.cache.imports import module_file, origin, own_file
 
 _DECORATED = (staticmethod, classmethod)
 _VALUES = (int, float, str, type(None), bytes, range, Enum, PurePath, np.generic)
@@ -98,7 +98,8 @@ def _is_users(definition: Any) -> bool:
         return False
     if definition.__module__ == "__main__" or not has_own_name(definition):
         return True
-    return is_own(sys.modules[definition.__module__])
+    file = module_file(sys.modules[definition.__module__])
+    return file is not None and origin(file) == "own"
 
 
 def _function_content(function: FunctionType) -> object:
@@ -133,7 +134,7 @@ def _globals_used(code: CodeType) -> tuple[tuple[str, ...], ...]:
 def _look_up(names: tuple[str, ...], namespace: dict[str, Any]) -> tuple[Any, tuple[str, ...]]:
     """What the names lead to through the user's own modules, and the names that are left."""
     value, attributes = namespace.get(names[0], _MISSING), names[1:]
-    if attributes and isinstance(value, ModuleType) and is_own(value):
+    if attributes and isinstance(value, ModuleType) and own_file(value) is not None:
         return _look_up(attributes, vars(value))
     return value, attributes
 

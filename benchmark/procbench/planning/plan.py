@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
-from procbench.cache.code import forget_library_versions
 from procbench.contracts.data import Task
 from procbench.contracts.specs import MethodSpec
 from procbench.errors import InputError
@@ -85,7 +84,6 @@ def make_plan(
 
     `flags_checked` says that an earlier plan has already warned of flags that don't apply.
     """
-    forget_library_versions()
     planner = _Planner(device)
     # Missing data is the likeliest fault, and the quickest to find.
     for request in requests:
