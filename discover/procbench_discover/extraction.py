@@ -121,5 +121,5 @@ def cache_folder(source: Path, choice: ExtractorChoice) -> Path:
 
 def _source_file(extractor: str | None) -> Path | None:
     """The file of an extractor that is given as file.py:Class."""
-    path = Path((extractor or "").rpartition(":")[0])
+    path = Path((extractor or "").rpartition(":")[0]).expanduser()
     return path if path.is_file() else None

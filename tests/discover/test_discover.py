@@ -79,6 +79,15 @@ def test_apply_warns_of_an_extractor_that_was_edited_since(cli, recordings, tmp_
     assert "mine.py:Colours was edited" in cli("apply", "procedure", recordings).stderr
 
 
+def test_an_edit_to_an_extractor_in_the_home_folder_extracts_again(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    folders = set()
+    for content in ("CELLS = 2", "CELLS = 4"):
+        (tmp_path / "mine.py").write_text(content)
+        folders.add(cache_folder(tmp_path, ExtractorChoice("~/mine.py:Colours", {}, None)))
+    assert len(folders) == 2
+
+
 def test_a_broken_video_is_left_out_and_named(cli, recordings, tmp_path, tiny_model):
     folder = shutil.copytree(recordings, tmp_path / "videos")
     (folder / "broken.mp4").touch()
