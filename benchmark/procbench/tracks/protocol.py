@@ -95,7 +95,7 @@ class TrackProtocol(Track):
     def refusal(self, method: type[Any], settings: Settings) -> str | None:
         """Why a method of this class can't run under the settings."""
         if settings.steps == "auto" and not getattr(method, "chooses_steps", False):
-            return "it can't choose the number of steps"
+            return "it can't choose the number of steps, so it has no row for --steps auto"
         return None
 
     def can_add(self, metric: MetricSpec) -> bool:
