@@ -65,7 +65,7 @@ def test_an_earlier_algorithm_of_the_same_name_has_a_row_of_its_own(board):
 def test_an_earlier_algorithm_is_named_so_even_without_the_present_one():
     page = build_board(run("keystep", **made_by("0.1.0")))["README.md"]
     assert "**keystep of 0.1.0**" in page
-    assert "an earlier, different algorithm than today's" in page
+    assert "an earlier, different algorithm than the current one" in page
 
 
 def test_the_first_table_marks_a_leader_that_was_tuned_on_its_data():
