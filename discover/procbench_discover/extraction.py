@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 import procbench
 from procbench import InputError
 from procbench_datasets.extract.manifest import FITTED_FILE, MANIFEST_FILE, Manifest, read_fitted
-from procbench_datasets.extract.own_file import absolute_name, file_version
+from procbench_datasets.extract.own_file import absolute_name, file_version, source_file
 from procbench_datasets.extract.paths import VideoPaths, find_videos
 
 log = logging.getLogger("procbench")
@@ -111,15 +111,9 @@ def cache_folder(source: Path, choice: ExtractorChoice) -> Path:
         key_parts.append(f"--param={name}={value}")
     key = hashlib.sha256(ascii(key_parts).encode())
 
-    source_file = _source_file(choice.name)
-    if source_file is not None:
-        key.update(source_file.read_bytes())  # It runs again when its file is edited.
+    file = source_file(choice.name or "")
+    if file is not None and file.is_file():
+        key.update(file.read_bytes())  # It runs again when its file is edited.
     for name, array in sorted((choice.fitted or {}).items()):
         key.update(name.encode() + array.tobytes())
     return procbench.cache_folder() / "extracted" / key.hexdigest()[:16]
-
-
-def _source_file(extractor: str | None) -> Path | None:
-    """The file of an extractor that is given as file.py:Class."""
-    path = Path((extractor or "").rpartition(":")[0]).expanduser()
-    return path if path.is_file() else None

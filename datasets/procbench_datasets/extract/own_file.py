@@ -11,13 +11,13 @@ log = logging.getLogger("procbench")
 
 def absolute_name(extractor: str) -> str:
     """The extractor's name for a process with another working folder."""
-    file = _file(extractor)
+    file = source_file(extractor)
     return extractor if file is None else f"{file}:{extractor.rpartition(':')[2]}"
 
 
 def file_version(extractor: str) -> str | None:
     """A hash of the extractor's file, whatever its line ends. None for an installed extractor."""
-    file = _file(extractor)
+    file = source_file(extractor)
     if file is None:
         return None
     lines = file.read_bytes().splitlines()
@@ -35,6 +35,7 @@ def warn_if_edited(root: Path, manifest: Manifest, version: str | None) -> None:
         )
 
 
-def _file(extractor: str) -> Path | None:
+def source_file(extractor: str) -> Path | None:
+    """None for an installed extractor."""
     stem, separator, _ = extractor.rpartition(".py:")
     return Path(f"{stem}.py").expanduser().resolve() if separator else None
