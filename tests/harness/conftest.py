@@ -1,8 +1,12 @@
+import shutil
+import sys
+
 import pytest
 
 import procbench
 from tests.harness.fakes import Random
 from tests.harness.helpers import FAKES, write_folder
+from tests.harness.method_files import clusters
 from tests.harness.processes import SEEDS
 
 
@@ -29,3 +33,36 @@ def undisturbed(folder):
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("FAKE_LOG", raising=False)
         return procbench.run(Random(), dataset, seeds=SEEDS).results[0].metrics
+
+
+@pytest.fixture
+def clean_process(tmp_path, monkeypatch):
+    """Leave no test's folders or modules for the next."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    # Bytecode is written as it is for users. Without it, each worker also compiles procbench anew.
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    yield
+    for name, module in list(sys.modules.items()):
+        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(tmp_path)):
+            del sys.modules[name]
+
+
+@pytest.fixture(scope="module")
+def baselines(tmp_path_factory):
+    """Results that hold only the baselines on `folder`, so that no test runs or counts those."""
+    top = tmp_path_factory.mktemp("baselines")
+    procbench.run("uniform", "folder", data=write_folder(top / "data"), out=top / "out")
+    return top / "out"
+
+
+@pytest.fixture
+def in_worker(folder, baselines, tmp_path):
+    """Runs on two tasks in a child process. Gives each method's cluster, and the units run."""
+
+    def run(method, **more):
+        outcome = procbench.run(method, "folder", data=folder, out=tmp_path / "out", **more)
+        return clusters(outcome), outcome.ran
+
+    shutil.copytree(baselines, tmp_path / "out")
+    return run

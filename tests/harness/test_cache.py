@@ -9,6 +9,9 @@ import pytest
 import procbench
 from procbench.cache import steps
 
+# A module that this file imports, and that can't be found again, turns its cached steps off.
+pytestmark = pytest.mark.usefixtures("clean_process")
+
 CALLS = []
 
 
@@ -25,14 +28,6 @@ def mean_of(video):
 def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("PROCBENCH_CACHE", str(tmp_path / "cache"))
     CALLS.clear()
-
-
-@pytest.fixture(autouse=True)
-def unloaded_modules(tmp_path):
-    """One that this file imports and that can't be found again turns its cached steps off."""
-    yield
-    for file in tmp_path.glob("*.py"):
-        sys.modules.pop(file.stem, None)
 
 
 def call(values=(1, 2), seed=0, **more):

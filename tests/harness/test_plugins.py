@@ -9,6 +9,7 @@ import pytest
 import procbench
 from procbench.api.check import check_method
 from tests.harness.helpers import install
+from tests.harness.method_files import method_file
 
 PIP = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--no-build-isolation"]
 CLAIM = """
@@ -161,3 +162,16 @@ def test_a_star_import_leaves_pythons_own_io_alone():
     names = {}
     exec("import io\nfrom procbench import *", names)
     assert (names["io"].__name__, names["run"]) == ("io", procbench.run)
+
+
+@pytest.mark.usefixtures("clean_process")
+@pytest.mark.parametrize("start", ["spawn", "forkserver"])
+def test_a_one_file_method_can_start_a_pool(in_worker, tmp_path, start):
+    body = f"""
+        import concurrent.futures, multiprocessing
+        context = multiprocessing.get_context({start!r})
+        with concurrent.futures.ProcessPoolExecutor(1, context) as pool:
+            cluster = pool.submit(one).result()
+        """
+    method = method_file(tmp_path / "code/my-method.v2.py", "def one(): return 1", body)
+    assert in_worker(method, tasks="tea")[0] == [1]

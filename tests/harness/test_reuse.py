@@ -4,8 +4,6 @@ import argparse
 import importlib
 import os
 import py_compile
-import random
-import shutil
 import subprocess
 import sys
 import threading
@@ -19,75 +17,16 @@ import pytest
 from pydantic import BaseModel, Field, PrivateAttr, SecretStr
 
 import procbench
-from tests.harness.helpers import dataset_of, install, task_of, write_folder
+from tests.harness.helpers import dataset_of, install, task_of
+from tests.harness.method_files import clusters, method_file, write
 
-# ruff: noqa: NPY002
+pytestmark = pytest.mark.usefixtures("clean_process")
 
 ROWS = "AAABBB/AABBBB"
 
 
-@pytest.fixture(autouse=True)
-def clean_process(tmp_path, monkeypatch):
-    """Leave no test's folders or modules for the next."""
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    # Bytecode is written as it is for users. Without it, each worker also compiles procbench anew.
-    monkeypatch.setattr(sys, "dont_write_bytecode", False)
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-    yield
-    for name, module in list(sys.modules.items()):
-        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(tmp_path)):
-            del sys.modules[name]
-
-
-def write(path, text):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(dedent(text))
-    importlib.invalidate_caches()
-    return path
-
-
-def method_file(path, top="", body="cluster = helper.CLUSTER", base="procbench.DiscoveryMethod"):
-    """A method `Mine`, which gives every row the cluster that `body` sets."""
-    write(
-        path,
-        "import importlib.util, pathlib, sys, procbench\n"
-        f"LIB = pathlib.Path(__file__).parents[1] / 'lib'\n{dedent(top)}\n"
-        f"class Mine({base}):\n"
-        "    def discover(self, task):\n"
-        f"{indent(dedent(body), ' ' * 8)}\n"
-        "        return procbench.Discovery([[cluster] * v.rows for v in task.videos])\n",
-    )
-    return f"{path}:Mine"
-
-
 def constant(task, cluster):
     return procbench.Discovery([[cluster] * video.rows for video in task.videos])
-
-
-def clusters(outcome):
-    """The one cluster that each row of results gave."""
-    assert not outcome.failed
-    return [result.records[-1].videos[0].overlaps[0][0] for result in outcome.results]
-
-
-@pytest.fixture(scope="module")
-def baselines(tmp_path_factory):
-    """Results that hold only the baselines on `folder`, so that no test runs or counts those."""
-    top = tmp_path_factory.mktemp("baselines")
-    procbench.run("uniform", "folder", data=write_folder(top / "data"), out=top / "out")
-    return top / "out"
-
-
-@pytest.fixture
-def in_worker(folder, baselines, tmp_path):
-    """Runs on two tasks in a child process. Gives each method's cluster, and the units run."""
-
-    def run(method, **more):
-        outcome = procbench.run(method, "folder", data=folder, out=tmp_path / "out", **more)
-        return clusters(outcome), outcome.ran
-
-    shutil.copytree(baselines, tmp_path / "out")
-    return run
 
 
 @pytest.fixture
@@ -483,84 +422,3 @@ def test_state_that_cannot_be_hashed_is_never_reused(here):
     method = Stateful()
     method._weights = [1, threading.Lock()]
     assert [here(method), here(method)] == [([1], 1), ([1], 1)]
-
-
-DRAWS = {
-    "numpy": "import numpy; draw = numpy.random.random()",
-    "random": "import random; draw = random.random()",
-    "torch": "import torch; draw = torch.rand(1).item()",
-}
-
-
-def drawing_method(tmp_path, statements):
-    """It reports each draw as a loss."""
-    lines = [
-        f"{statement}; task.report(procbench.Epoch('draws', {number}, 3, draw))"
-        for number, statement in enumerate(statements)
-    ]
-    return method_file(tmp_path / "code/mine.py", body="\n".join([*lines, "cluster = 0"]))
-
-
-def draws_of(outcome):
-    assert not outcome.failed
-    records = outcome.results[0].records
-    return {(r.task, r.seed): [draw for _, draw in r.curves["draws/loss"]] for r in records}
-
-
-def test_global_generators_are_seeded_for_each_unit(folder, tmp_path):
-    import torch
-
-    method = drawing_method(tmp_path, DRAWS.values())
-    # The worker first imports torch inside the method.
-    in_worker = draws_of(procbench.run(method, "folder", data=folder, seeds=2))
-    assert len({draw for draws in in_worker.values() for draw in draws}) == 12
-
-    def callers_draws():
-        return np.random.random(), random.random(), torch.rand(1).item()
-
-    def seed_caller():
-        np.random.seed(1), random.seed(1), torch.manual_seed(1)
-
-    seed_caller()
-    dataset = procbench.load_dataset("folder", folder)
-    assert draws_of(procbench.run(method, dataset, seeds=2)) == in_worker
-    after_run = callers_draws()
-    seed_caller()
-    assert callers_draws() == after_run
-
-
-def test_seeding_does_not_import_torch(in_worker, tmp_path):
-    method = method_file(tmp_path / "code/mine.py", body="cluster = int('torch' in sys.modules)")
-    assert in_worker(method)[0] == [0]
-
-
-class Noise(procbench.DiscoveryMethod):
-    def discover(self, task):
-        return procbench.Discovery(
-            [np.random.randint(task.steps, size=v.rows) for v in task.videos]
-        )
-
-
-def test_discover_draws_as_a_run_does(tmp_path):
-    dataset = dataset_of("AB" * 20)
-    (record,) = procbench.run(Noise, dataset, out=tmp_path).results[0].records
-    found = procbench.discover(Noise(), dataset.tasks[0], 2)
-    assert np.array_equal(found.labels, procbench.read_prediction(tmp_path, record).labels)
-
-
-def test_the_plugin_check_seeds_them_too(cli, tmp_path):
-    body = "import numpy\nreturn procbench.Discovery(\n"
-    body += "    [numpy.random.randint(task.steps, size=v.rows) for v in task.videos])"
-    assert cli("plugin", "check", method_file(tmp_path / "mine.py", body=body)).returncode == 0
-
-
-@pytest.mark.parametrize("start", ["spawn", "forkserver"])
-def test_a_one_file_method_can_start_a_pool(in_worker, tmp_path, start):
-    body = f"""
-        import concurrent.futures, multiprocessing
-        context = multiprocessing.get_context({start!r})
-        with concurrent.futures.ProcessPoolExecutor(1, context) as pool:
-            cluster = pool.submit(one).result()
-        """
-    method = method_file(tmp_path / "code/my-method.v2.py", "def one(): return 1", body)
-    assert in_worker(method, tasks="tea")[0] == [1]
