@@ -121,6 +121,16 @@ def test_weights_count_like_repeated_videos(pair, weights):
     assert weighted == pytest.approx(scores(*repeated, MATCHED))
 
 
+@pytest.mark.parametrize("name", [*MATCHED, "strict_jaccard"])
+@pytest.mark.parametrize(("clusters", "steps"), [(3, 5), (4, 4), (5, 3)])
+def test_many_resamples_at_once_score_as_each_does_alone(name, clusters, steps):
+    rng = np.random.default_rng(0)
+    counts = rng.integers(0, 9, (6, clusters + 1, steps + 1))
+    weights = rng.exponential(size=(230, 6))
+    alone = [metrics.from_overlaps(name, counts, [each])[0] for each in weights]
+    assert metrics.from_overlaps(name, counts, weights) == pytest.approx(alone)
+
+
 @pytest.mark.parametrize("name", [*ALL, *PUBLISHED, "accuracy", "f1_at_10", "matched_f1_at_10"])
 def test_nothing_scores_zero(name):
     assert scores([], [], [name]) == scores([[]], [[]], [name]) == [0]

@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 import procbench
-from procbench import TRACKS, metrics
+from procbench import TRACKS
+from procbench.metrics import matched
 from procbench.tracks.completion import CompletionTrack
 from procbench.tracks.discovery import DiscoveryTrack
 from tests.harness.fakes import First, Random
@@ -152,12 +153,13 @@ def test_the_metrics_score_as_they_did_in_the_first_release(track):
 
 
 def test_the_scorer_tells_which_metric_changed(monkeypatch):
-    from_overlaps = metrics.from_overlaps
+    every_score = matched.every_score
 
-    def changed(name, counts):
-        return from_overlaps("mof" if name == "frame_f1" else name, counts)
+    def changed(counts):
+        scores = every_score(counts)
+        return scores | {"frame_f1": scores["mof"]}
 
-    monkeypatch.setattr("procbench.metrics.matched.from_overlaps", changed)
+    monkeypatch.setattr(matched, "every_score", changed)
     differing = DiscoveryTrack.first_scorer.items() - DiscoveryTrack().scorer().items()
     assert dict(differing).keys() & DiscoveryTrack.first_scorer.keys() == {"frame_f1"}
 

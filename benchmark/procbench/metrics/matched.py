@@ -1,10 +1,14 @@
 """The discovery metrics, each under the matching of clusters to steps that is best for it."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from procbench.contracts.arrays import Floats, Ints
 from procbench.errors import unknown
+from procbench.metrics.matching import Gains, best_pairs, best_sums
 from procbench.metrics.overlaps import Labelling, compact_counts
 
 NAMES = (
@@ -197,53 +201,79 @@ def from_overlaps(
     if weights is None:
         weights = np.ones(len(counts))
     weights = np.atleast_2d(weights).astype(float)
-    gains = _gains(name, counts, weights)
-    matched = _best_sums(gains) if matching else np.trace(gains, axis1=1, axis2=2)
-    return _from_gain(name, matched, counts, weights)
+    rows = _Rows.of(counts)
+    gains = _gains(name, rows)
+    if matching:
+        matched = best_sums(gains, weights)
+    else:
+        matched = np.trace(gains.pooled(weights), axis1=1, axis2=2)
+    return _from_gain(name, matched, rows, weights)
 
 
 def every_score(counts: Ints) -> dict[str, float]:
     """What `from_overlaps` gives for each of `NAMES`, with each matching found only once."""
+    rows = _Rows.of(counts)
     weights = np.ones((1, len(counts)))
     scores = {}
     for names in _SAME_MATCHING:
-        matched = _best_sums(_gains(names[0], counts, weights))
+        matched = best_sums(_gains(names[0], rows), weights)
         for name in names:
-            scores[name] = float(_from_gain(name, matched, counts, weights)[0])
+            scores[name] = float(_from_gain(name, matched, rows, weights)[0])
     return {name: scores[name] for name in NAMES}
 
 
-def _from_gain(name: str, matched: Floats, counts: Ints, weights: Floats) -> Floats:
+@dataclass(frozen=True, eq=False)
+class _Rows:
+    """Counts of rows. Each array's first axis is the videos."""
+
+    shared: Floats
+    """Of each cluster with each step."""
+    of_clusters: Floats
+    of_steps: Floats
+    background_in_both: Floats
+    total: Floats
+
+    @classmethod
+    def of(cls, counts: Ints) -> Self:
+        predicted = counts.sum(axis=2).astype(float)
+        return cls(
+            shared=counts[:, :-1, :-1].astype(float),
+            of_clusters=predicted[:, :-1],
+            of_steps=counts.sum(axis=1)[:, :-1].astype(float),
+            background_in_both=counts[:, -1, -1].astype(float),
+            total=predicted.sum(axis=1),
+        )
+
+
+def _from_gain(name: str, matched: Floats, rows: _Rows, weights: Floats) -> Floats:
     if name == "mof":
-        matched = matched + weights @ counts[:, -1, -1]  # Background, predicted as background.
-    return _divide(matched, _denominator(name, counts, weights))
+        matched = matched + weights @ rows.background_in_both
+    return _divide(matched, _denominator(name, rows, weights))
 
 
-def _denominator(name: str, counts: Ints, weights: Floats) -> Floats:
+def _denominator(name: str, rows: _Rows, weights: Floats) -> Floats:
     """For each resample, what a metric divides the gain of its matching by."""
-    cluster_rows = counts[:, :-1].sum(axis=2)
-    step_rows = counts[:, :, :-1].sum(axis=1)
     total: Floats | Ints
     if name == "step_f1":
-        total = weights @ (_present(cluster_rows) + _present(step_rows)) / 2
+        total = weights @ (_present(rows.of_clusters) + _present(rows.of_steps)) / 2
     elif name == "step_precision":
-        total = weights @ _present(cluster_rows)
+        total = weights @ _present(rows.of_clusters)
     elif name == "step_recall":
-        total = weights @ _present(step_rows)
+        total = weights @ _present(rows.of_steps)
     elif name == "jaccard":
-        total = _present(weights @ step_rows)
+        total = _present(weights @ rows.of_steps)
     elif name == "strict_jaccard":
-        total = np.maximum(_present(weights @ step_rows), _present(weights @ cluster_rows))
+        total = np.maximum(_present(weights @ rows.of_steps), _present(weights @ rows.of_clusters))
     elif name == "segment_precision":
-        total = weights @ step_rows.sum(axis=1)
+        total = weights @ rows.of_steps.sum(axis=1)
     elif name == "frame_f1":
-        total = weights @ (cluster_rows.sum(axis=1) + step_rows.sum(axis=1)) / 2
+        total = weights @ (rows.of_clusters.sum(axis=1) + rows.of_steps.sum(axis=1)) / 2
     else:
-        total = weights @ counts.sum(axis=(1, 2))
+        total = weights @ rows.total
     return np.asarray(total)
 
 
-def _present(rows: Floats | Ints) -> Ints:
+def _present(rows: Floats) -> Ints:
     """On each line, how many clusters or steps hold a row."""
     return np.asarray((rows != 0).sum(axis=1))
 
@@ -267,57 +297,24 @@ def match(name: str, counts: Ints) -> dict[int, int]:
         >>> metrics.match("jaccard", counts)
         {0: 1, 1: 0}
     """
-    (gain,) = _gains(name, counts, np.ones((1, len(counts))))
-    pairs = zip(*_best_pairs(gain), strict=True)
+    (gain,) = _gains(name, _Rows.of(counts)).pooled(np.ones((1, len(counts))))
+    pairs = zip(*best_pairs(gain), strict=True)
     return {int(cluster): int(step) for cluster, step in pairs if gain[cluster, step] > 0}
 
 
-def _gains(name: str, counts: Ints, weights: Floats) -> Floats:
-    """The resamples x clusters x steps gain of each match."""
+def _gains(name: str, rows: _Rows) -> Gains:
     if name not in NAMES:
         raise unknown("matched metric", name, NAMES)
-    shared = counts[:, :-1, :-1]
-    cluster_rows = counts[:, :-1].sum(axis=2, keepdims=True)
+    cluster_rows = rows.of_clusters[:, :, None]
     if name.startswith("step_"):
-        return _pooled(weights, _divide(shared, cluster_rows))
-    intersection = _pooled(weights, shared)
-    if name not in ("jaccard", "strict_jaccard"):
-        return intersection
-    step_rows = counts[:, :, :-1].sum(axis=1, keepdims=True)
-    union = _pooled(weights, cluster_rows + step_rows - shared)
-    # In place, as there may be hundreds of resamples. An empty union has an empty intersection.
-    intersection /= np.maximum(union, np.finfo(float).tiny, out=union)
-    return intersection
+        return Gains(_divide(rows.shared, cluster_rows))
+    if name in ("jaccard", "strict_jaccard"):
+        union = cluster_rows + rows.of_steps[:, None, :] - rows.shared
+        return Gains(rows.shared, union)
+    return Gains(rows.shared)
 
 
-def _pooled(weights: Floats, tables: Floats | Ints) -> Floats:
-    """For each resample, the weighted sum of the videos' clusters x steps tables."""
-    videos, clusters, steps = tables.shape
-    lines = tables.reshape(videos, clusters * steps).astype(float)
-    pooled: Floats = weights @ lines
-    return pooled.reshape(len(weights), clusters, steps)
-
-
-def _best_sums(gains: Floats) -> Floats:
-    """For each resample, the gain of its best matching."""
-    from scipy.optimize import linear_sum_assignment
-
-    # With the shorter side first, all its lines are matched, in order.
-    if gains.shape[1] > gains.shape[2]:
-        gains = gains.transpose(0, 2, 1)
-    partners = np.array([linear_sum_assignment(cost)[1] for cost in -gains], dtype=int)
-    matched = np.take_along_axis(gains, partners.reshape(*gains.shape[:2], 1), axis=2)
-    return np.asarray(matched.sum(axis=(1, 2)))
-
-
-def _best_pairs(gain: Floats) -> tuple[Ints, Ints]:
-    from scipy.optimize import linear_sum_assignment
-
-    clusters, steps = linear_sum_assignment(gain, maximize=True)
-    return clusters, steps
-
-
-def _divide(part: Floats | Ints, whole: Floats | Ints) -> Floats:
+def _divide(part: Floats, whole: Floats) -> Floats:
     """Each quotient, or 0 where there is nothing to divide by."""
     quotient: Floats = np.divide(part, whole, out=np.zeros(part.shape), where=whole > 0)
     return quotient

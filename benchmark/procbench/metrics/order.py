@@ -7,7 +7,14 @@ import numpy as np
 
 from procbench.contracts.arrays import BACKGROUND, Ints
 from procbench.metrics.matched import match
-from procbench.metrics.overlaps import Labelling, first_rows, overlap_counts, ratio, validate
+from procbench.metrics.overlaps import (
+    Labelling,
+    first_rows,
+    joined,
+    overlap_counts,
+    ratio,
+    validate,
+)
 
 
 def _order_keys(videos: Sequence[Ints]) -> dict[int, tuple[int, float]]:
@@ -64,12 +71,10 @@ def order_agreement(
     steps, clusters = validate(truth, prediction)
     keys = _order_keys(steps)
     step_order = sorted(keys, key=lambda step: keys[step])
-    predicted_order = usual_order(clusters)
     if procedure is None:
-        procedure = predicted_order
+        procedure = usual_order(clusters)
     listed = len(set(procedure))
-    # The listed clusters come first, each at its first mention.
-    cluster_order = list(dict.fromkeys([*procedure, *predicted_order]))
+    cluster_order = _listed_first(procedure, clusters)
 
     # Numbering both sides by order makes ties in the matching independent of the ids.
     counts = overlap_counts(_ranks(steps, step_order), _ranks(clusters, cluster_order))
@@ -85,6 +90,13 @@ def order_agreement(
         if second < listed and step_key[first] <= step_key[second]:
             right += 1
     return ratio(right, len(pairs))
+
+
+def _listed_first(procedure: Sequence[int], clusters: Sequence[Ints]) -> list[int]:
+    """Each listed cluster at its first mention, and then any others in their usual order."""
+    lists_all = np.isin(joined(clusters), [BACKGROUND, *procedure]).all()
+    others = [] if lists_all else usual_order(clusters)
+    return list(dict.fromkeys([*procedure, *others]))
 
 
 def _ranks(videos: Sequence[Ints], order: Sequence[int]) -> list[Ints]:
