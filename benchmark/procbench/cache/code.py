@@ -17,7 +17,7 @@ from types import ModuleType
 from typing import Any
 
 from procbench.cache import imports
-from procbench.cache.digest import digest, file_stamp
+from procbench.cache.digest import digest
 from procbench.cache.imports import UNKNOWN, code_hash, module_file, origin
 
 _MODULE_ENDINGS = (f"{os.sep}__init__.py", *EXTENSION_SUFFIXES, ".py")
@@ -49,7 +49,7 @@ class Code:
             names = _imported_names(file) - seen_names
             seen_names |= names
             for name in names:
-                loaded = module_file(sys.modules.get(name)) or finder.find(name)
+                loaded = _loaded_file(name) or finder.find(name)
                 if loaded is None:
                     continue
                 if origin(loaded) == "own":
@@ -153,6 +153,10 @@ def _file_of(definition: Any) -> Path | None:
     return module_file(_module_of(definition))
 
 
+def _loaded_file(name: str) -> Path | None:
+    return module_file(sys.modules[name]) if name in sys.modules else None
+
+
 def _search_path(file: Path) -> tuple[str, ...]:
     """Without what running code has added, so that a hash is the same before and after a unit."""
     added = {entry for entries in imports.added_to_path.values() for entry in entries}
@@ -217,7 +221,8 @@ def _module_name(file: Path) -> str:
 def _imported_names(file: Path) -> frozenset[str]:
     """Every name that may be a module which the file imports, at its top or in a function."""
     try:
-        return _read_imported_names(file_stamp(file), file)
+        status = file.stat()
+        return _read_imported_names((status.st_size, status.st_mtime_ns, status.st_ctime_ns), file)
     except (OSError, SyntaxError, ValueError):  # Importing it would fail too, and say why.
         return frozenset()
 
@@ -264,11 +269,24 @@ def _packages_above(name: str) -> list[str]:
 
 def _library_version(name: str) -> str:
     try:
-        return metadata.version("scikit-learn" if name == "sklearn" else name)
+        return _installed_version("scikit-learn" if name == "sklearn" else name)
     except metadata.PackageNotFoundError:
         # Slow, and needed only where a library is imported under another name than its own.
-        versions = map(metadata.version, _distributions().get(name, ()))
+        versions = map(_installed_version, _distributions().get(name, ()))
         return ",".join(sorted(set(versions))) or "none"
+
+
+def _installed_version(distribution: str) -> str:
+    text = metadata.distribution(distribution).read_text("METADATA")
+    if text is None:  # An egg has no such file.
+        return metadata.version(distribution)
+    return _parsed_version(text, distribution)
+
+
+@lru_cache(maxsize=256)
+def _parsed_version(text: str, distribution: str) -> str:
+    """Parsing the metadata is slow, and every unit asks. `text` changes with an upgrade."""
+    return metadata.version(distribution)
 
 
 _distributions = cache(metadata.packages_distributions)

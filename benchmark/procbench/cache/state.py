@@ -8,7 +8,7 @@ import sys
 from argparse import Namespace
 from dataclasses import dataclass, is_dataclass
 from enum import Enum
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import PurePath
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
@@ -60,6 +60,7 @@ class _StatePickler(pickle.Pickler):
     def __init__(self, stream: io.BytesIO) -> None:
         super().__init__(stream, protocol=5)
         self.definitions: list[Any] = []
+        self._is_users_module = cache(_is_users_module)
 
     def persistent_id(self, value: Any) -> Any:
         """Stands in for values whose pickles differ from one process to the next."""
@@ -81,10 +82,10 @@ class _StatePickler(pickle.Pickler):
             content = value.fget
         elif isinstance(value, cached_property):
             content = value.func
-        elif isinstance(value, FunctionType) and _is_users(value):
+        elif isinstance(value, FunctionType) and self._is_users(value):
             self.definitions.append(value)
             content = _function_content(value)
-        elif isinstance(value, type) and _is_users(value):
+        elif isinstance(value, type) and self._is_users(value):
             self.definitions.append(value)
             content = _class_content(value)
         else:
@@ -92,13 +93,16 @@ class _StatePickler(pickle.Pickler):
         # As an object's state, which may refer back to the object.
         return object, (), (content,)
 
+    def _is_users(self, definition: Any) -> bool:
+        if definition.__module__ == "builtins":
+            return False
+        if definition.__module__ == "__main__" or not has_own_name(definition):
+            return True
+        return self._is_users_module(definition.__module__)
 
-def _is_users(definition: Any) -> bool:
-    if definition.__module__ == "builtins":
-        return False
-    if definition.__module__ == "__main__" or not has_own_name(definition):
-        return True
-    file = module_file(sys.modules[definition.__module__])
+
+def _is_users_module(name: str) -> bool:
+    file = module_file(sys.modules[name])
     return file is not None and origin(file) == "own"
 
 
