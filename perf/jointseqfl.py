@@ -17,6 +17,7 @@ from procbench.contracts.seeds import derive_rng
 from procbench_methods.discovery.jointseqfl.hmm import (
     FastGaussianHMM,
     fit_state_model,
+    loss_reporter,
     starting_point,
 )
 from procbench_methods.discovery.jointseqfl.method import JointSeqFL
@@ -32,7 +33,8 @@ def measure() -> Iterator[Line]:
     task = procbench.Task(lazy.name, videos, lazy.truth, lazy.steps)
 
     rng = derive_rng(task.name, 0, "hmm")
-    model = fit_state_model(videos, DIMENSIONS, STATES, rng).model
+    silent = loss_reporter(lambda epoch: None)
+    model = fit_state_model(videos, DIMENSIONS, STATES, rng, silent).model
     start = starting_point(project_segments(videos, DIMENSIONS), STATES, rng)
     ours, fast = best_of(3, lambda: start.fit(FastGaussianHMM))
     plain_fit, plain = best_of(1, lambda: start.fit(GaussianHMM))

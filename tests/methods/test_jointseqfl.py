@@ -8,7 +8,7 @@ from hmmlearn.hmm import GaussianHMM
 import procbench
 from procbench import BACKGROUND, Dataset, Task, Video, metrics
 from procbench_methods.discovery.baselines import Uniform
-from procbench_methods.discovery.jointseqfl import hmm, selection
+from procbench_methods.discovery.jointseqfl import hmm, selection, summary
 from procbench_methods.discovery.jointseqfl.method import FL, JointSeqFL, SeqFL
 from procbench_methods.discovery.jointseqfl.procedure import (
     localise,
@@ -17,6 +17,7 @@ from procbench_methods.discovery.jointseqfl.procedure import (
     vote_on_states,
 )
 from procbench_methods.discovery.jointseqfl.selection import (
+    Selection,
     StateModel,
     assign,
     represent,
@@ -87,7 +88,7 @@ def test_greedy_equals_literal_algorithm_1(beta, lengths):
 
 def test_the_budget_is_for_all_videos_or_for_each():
     model = random_model(0, 12, [20] * 6)
-    joint, separate = (represent(model, 2, 0.01, jointly=flag) for flag in (True, False))
+    joint, separate = (represent(model, Selection(2, 0.01, flag)) for flag in (True, False))
     assert len(set(np.concatenate(joint))) == 2
     assert len(set(np.concatenate(separate))) > 2
     assert all(len(set(path)) == 2 for path in separate)
@@ -172,6 +173,17 @@ def test_every_k_and_method_shares_one_hmm(monkeypatch):
     for method, steps in product([FL(), JointSeqFL()], [2, 15]):
         discover(method, videos, steps)
     assert starting_point.call_count == 1
+
+
+def test_only_the_values_of_k_with_one_budget_share_a_summary(monkeypatch):
+    spy = Mock(wraps=summary.represent)
+    monkeypatch.setattr(summary, "represent", spy)
+    videos, _ = act_out([[0, 1, 2]] * 3, seed=78)
+    for method, steps in product([SeqFL(), JointSeqFL()], [2, 12, 15]):
+        discover(method, videos, steps)
+    assert [call.args[1] for call in spy.call_args_list] == [
+        Selection(budget, 0.01, jointly) for jointly in (False, True) for budget in (15, 18)
+    ]
 
 
 def record_of(method):

@@ -52,14 +52,21 @@ class FittedModel:
 
     model: StateModel
     gaussians: Gaussians
+    losses: Floats
+    """For each iteration, the negative log likelihood per segment."""
     converged: bool
     """False if EM stopped at the limit on its iterations."""
 
-    @property
-    def stop_reason(self) -> str:
-        if self.converged:
-            return "The HMM's EM converged."
-        return f"The HMM's EM stopped at its limit of {_MAX_ITERATIONS} iterations."
+
+def stop_reason(converged: bool) -> str:
+    if converged:
+        return "The HMM's EM converged."
+    return f"The HMM's EM stopped at its limit of {_MAX_ITERATIONS} iterations."
+
+
+def loss_reporter(report: Callable[[Epoch], None]) -> LossReporter:
+    """Reports each iteration of EM as an epoch."""
+    return LossReporter(report, "hmm", _MAX_ITERATIONS)
 
 
 def fit_state_model(
@@ -67,13 +74,9 @@ def fit_state_model(
     dimensions: int,
     states: int,
     rng: np.random.Generator,
-    report: Callable[[Epoch], None] = lambda epoch: None,
+    reporter: LossReporter,
 ) -> FittedModel:
-    """PCA of the segments, then one Gaussian HMM for all videos.
-
-    Each iteration of EM is reported, with the negative log likelihood per segment as its loss.
-    """
-    reporter = LossReporter(report, "hmm", _MAX_ITERATIONS)
+    """PCA of the segments, then one Gaussian HMM for all videos."""
     arrays = cached(_fit, tuple(videos), dimensions, states, _MAX_ITERATIONS, rng, reporter)
     reporter.report_remaining(arrays["losses"])
     model = StateModel(
@@ -83,7 +86,7 @@ def fit_state_model(
         lengths=arrays["lengths"],
     )
     gaussians = Gaussians(arrays["scale"], arrays["means"], arrays["variances"])
-    return FittedModel(model, gaussians, converged=bool(arrays["converged"]))
+    return FittedModel(model, gaussians, arrays["losses"], converged=bool(arrays["converged"]))
 
 
 def _fit(

@@ -18,27 +18,27 @@ from procbench import (
     Segmentation,
     Video,
 )
-from procbench_methods.discovery.jointseqfl.hmm import FittedModel, Gaussians, fit_state_model
+from procbench_methods.discovery.jointseqfl.hmm import Gaussians, fit_state_model, loss_reporter
 from procbench_methods.discovery.jointseqfl.procedure import (
+    alignment_votes,
     cluster_of_states,
     localise,
-    visits,
     vote_on_slots,
     vote_on_states,
 )
 from procbench_methods.discovery.jointseqfl.selection import (
+    Selection,
     StateModel,
     assign,
-    represent,
     select_states,
 )
-from procbench_methods.shared.alignment import align
+from procbench_methods.discovery.jointseqfl.summary import summarise
 from procbench_methods.shared.arrays import NamedArrays, to_segmentation
 from procbench_methods.shared.projection import Projection, fit_projection
 
 
 class _Summariser(DiscoveryMethod):
-    """The pipeline of the paper's Figure 2. The three methods differ only in `summarise`."""
+    """The pipeline of the paper's Figure 2. The three methods differ only in `_selection`."""
 
     dimensions: int = Field(64, ge=1, description="Principal components kept")
     states: int = Field(30, ge=1, description="Hidden states of the HMM")
@@ -48,35 +48,28 @@ class _Summariser(DiscoveryMethod):
     )
 
     def discover(self, task: DiscoveryTask) -> Discovery:
-        hmm = self._fit_hmm(task)
-        paths = self.summarise(hmm.model, self._budget(task))
-        discovery = localise(self._procedure(paths, task), paths, task.videos)
-        return replace(discovery, notes=(hmm.stop_reason,))
-
-    def _fit_hmm(self, task: DiscoveryTask) -> FittedModel:
-        rng = task.rng("hmm")
-        return fit_state_model(task.videos, self.dimensions, self.states, rng, task.report)
+        summary = summarise(task, self.dimensions, self.states, self._selection(self._budget(task)))
+        procedure = self._vote(summary.votes, summary.paths, task.steps)
+        return replace(localise(procedure, summary.paths, task.videos), notes=(summary.note,))
 
     def _budget(self, task: DiscoveryTask) -> int:
         return max(15, task.steps + 3) if self.budget is None else self.budget
 
-    def _procedure(self, paths: list[Ints], task: DiscoveryTask) -> list[int]:
-        """The key states in order, by aligning the videos' paths and voting."""
-        votes = align([visits(path) for path in paths], task.rng("alignment")).votes
+    def _vote(self, votes: Ints, paths: list[Ints], steps: int) -> list[int]:
+        """The key states in order."""
         if self.vote == "slots":
-            return vote_on_slots(votes, task.steps)
-        return vote_on_states(votes, task.steps, paths)
+            return vote_on_slots(votes, steps)
+        return vote_on_states(votes, steps, paths)
 
     @abstractmethod
-    def summarise(self, model: StateModel, budget: int) -> list[Ints]:
-        """For each video, the representative state of each segment."""
+    def _selection(self, budget: int) -> Selection: ...
 
 
 class FL(_Summariser):
     """Facility location: each video selects its own states, ignoring the transitions."""
 
-    def summarise(self, model: StateModel, budget: int) -> list[Ints]:
-        return represent(model, budget, beta=0.0, jointly=False)
+    def _selection(self, budget: int) -> Selection:
+        return Selection(budget, beta=0.0, jointly=False)
 
 
 class _Sequential(_Summariser):
@@ -86,20 +79,22 @@ class _Sequential(_Summariser):
 class SeqFL(_Sequential):
     """Sequential facility location: each video selects its own states."""
 
-    def summarise(self, model: StateModel, budget: int) -> list[Ints]:
-        return represent(model, budget, self.beta, jointly=False)
+    def _selection(self, budget: int) -> Selection:
+        return Selection(budget, self.beta, jointly=False)
 
 
 class JointSeqFL(_Sequential, FittableMethod):
     """Joint sequential facility location: all videos share one set of states."""
 
-    def summarise(self, model: StateModel, budget: int) -> list[Ints]:
-        return represent(model, budget, self.beta, jointly=True)
+    def _selection(self, budget: int) -> Selection:
+        return Selection(budget, self.beta, jointly=True)
 
     def fit(self, task: FitTask) -> NamedArrays:
-        hmm = self._fit_hmm(task)
+        reporter = loss_reporter(task.report)
+        hmm = fit_state_model(task.videos, self.dimensions, self.states, task.rng("hmm"), reporter)
         selected = select_states(hmm.model, self._budget(task), self.beta)
-        procedure = self._procedure(assign(hmm.model, selected, self.beta), task)
+        paths = assign(hmm.model, selected, self.beta)
+        procedure = self._vote(alignment_votes(paths, task.rng("alignment")), paths, task.steps)
         clusters = cluster_of_states(procedure, len(hmm.model.initial))
         return {
             **fit_projection(task.videos, self.dimensions).to_arrays(),

@@ -7,10 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from procbench import BACKGROUND, Discovery, Ints, Video
-from procbench_methods.shared.alignment import strongest_slots
+from procbench_methods.shared.alignment import align, strongest_slots
 
 # Alignment is quadratic in the length of a sequence, so longer ones lose their briefest visits.
 _MAX_VISITS = 256
+
+
+def alignment_votes(paths: Sequence[Ints], rng: np.random.Generator) -> Ints:
+    """States x slots: how many videos put that state there, once their visits are aligned."""
+    return align([visits(path) for path in paths], rng).votes
 
 
 def visits(path: Ints) -> Ints:

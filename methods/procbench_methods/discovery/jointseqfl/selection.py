@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from procbench import Floats, Ints, cached
+from procbench import Floats, Ints
 from procbench_methods.shared.arrays import split_by_video
 from procbench_methods.shared.kernels import kernel
 
@@ -27,19 +27,24 @@ class StateModel:
         return [replace(self, emissions=part, lengths=np.array([len(part)])) for part in parts]
 
 
-def represent(model: StateModel, budget: int, beta: float, *, jointly: bool) -> list[Ints]:
-    """For each video, the state of each segment, among those selected for all videos or for it."""
-    paths = cached(_represent, model, budget, beta, jointly)["paths"]
-    return split_by_video(paths, model.lengths)
+@dataclass(frozen=True)
+class Selection:
+    """How the representative states are selected."""
+
+    budget: int
+    beta: float
+    jointly: bool
+    """Whether all videos share one set of states, or each selects its own."""
 
 
-def _represent(model: StateModel, budget: int, beta: float, jointly: bool) -> dict[str, Ints]:
-    groups = [model] if jointly else model.each_video()
+def represent(model: StateModel, selection: Selection) -> list[Ints]:
+    """For each video, the state of each segment, among those that are selected for it."""
+    groups = [model] if selection.jointly else model.each_video()
     paths = []
     for group in groups:
-        states = select_states(group, budget, beta)
-        paths += assign(group, states, beta)
-    return {"paths": np.concatenate(paths)}
+        states = select_states(group, selection.budget, selection.beta)
+        paths += assign(group, states, selection.beta)
+    return paths
 
 
 def select_states(model: StateModel, budget: int, beta: float) -> list[int]:
