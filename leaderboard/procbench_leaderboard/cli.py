@@ -1,5 +1,6 @@
 """`procbench leaderboard`."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -43,6 +44,8 @@ def leaderboard(
     as_json: flags.Json = False,
 ) -> None:
     """Check result folders, and write their leaderboard as Markdown, HTML, CSV and LaTeX."""
+    # Reading records makes millions of short lists, which start needless searches for cycles.
+    gc.set_threshold(10_000)
     board = procbench_leaderboard.write_leaderboard(
         results or [flags.DEFAULT_RESULTS],
         out=out,
