@@ -10,8 +10,7 @@ from pathlib import Path
 import pytest
 
 import procbench
-from procbench import TRACKS
-from procbench.metrics import matched
+from procbench import TRACKS, metrics
 from procbench.tracks.completion import CompletionTrack
 from procbench.tracks.discovery import DiscoveryTrack
 from tests.harness.fakes import First, Random
@@ -153,13 +152,12 @@ def test_the_metrics_score_as_they_did_in_the_first_release(track):
 
 
 def test_the_scorer_tells_which_metric_changed(monkeypatch):
-    every_score = matched.every_score
+    from_overlaps = metrics.from_overlaps
 
-    def changed(counts):
-        scores = every_score(counts)
-        return scores | {"frame_f1": scores["mof"]}
+    def changed(name, counts):
+        return from_overlaps("mof" if name == "frame_f1" else name, counts)
 
-    monkeypatch.setattr(matched, "every_score", changed)
+    monkeypatch.setattr("procbench.metrics.matched.from_overlaps", changed)
     differing = DiscoveryTrack.first_scorer.items() - DiscoveryTrack().scorer().items()
     assert dict(differing).keys() & DiscoveryTrack.first_scorer.keys() == {"frame_f1"}
 

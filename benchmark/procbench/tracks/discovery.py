@@ -71,7 +71,7 @@ class DiscoveryTrack(TrackProtocol):
         clusters = max(procedure, default=-1) + 1 if trial.settings.steps == "auto" else trial.steps
         counts = overlap_counts(truth, labels, clusters=clusters, steps=len(trial.task.steps))
         clusters = counts.shape[1] - 1
-        scores = matched.every_score(counts)
+        scores = {name: float(matched.from_overlaps(name, counts)[0]) for name in matched.NAMES}
         scores["order_agreement"] = order_agreement(truth, labels, procedure)
         scores |= call_metrics(extra_metrics, truth, labels, steps=clusters, procedure=procedure)
         videos = tuple(
