@@ -1,13 +1,14 @@
 import dataclasses
+import functools
 import importlib
 import random
 import sys
 
+import numba
 import numpy as np
 import pytest
 
 import procbench
-from procbench.cache import steps
 
 # A module that this file imports, and that can't be found again, turns its cached steps off.
 pytestmark = pytest.mark.usefixtures("clean_process")
@@ -63,6 +64,21 @@ def test_a_global_setting_is_part_of_the_key(monkeypatch):
     assert procbench.cached(scaled)["value"] == 1
     monkeypatch.setitem(globals(), "SCALE", 2)
     assert procbench.cached(scaled)["value"] == 2
+
+
+def through_helper():
+    return {"value": helper()}
+
+
+def helper():
+    return 0
+
+
+@pytest.mark.parametrize("wrap", [numba.njit, functools.cache])
+def test_a_replaced_helper_is_part_of_the_key_also_when_it_is_wrapped(wrap, monkeypatch):
+    for value, function in enumerate([lambda: 0, lambda: 1]):
+        monkeypatch.setitem(globals(), "helper", wrap(function))
+        assert procbench.cached(through_helper)["value"] == value
 
 
 def test_a_package_that_is_linked_into_site_packages_is_the_users_own(tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 import dis
 import hashlib
+import inspect
 import io
 import pickle
 import sys
@@ -112,6 +113,7 @@ def _function_content(function: FunctionType) -> object:
     used = {}
     for names in _globals_used(function.__code__):
         value, attributes = _look_up(names, function.__globals__)
+        value = _unwrapped(value)
         only_added_to = isinstance(value, list | set) and attributes in _ADDING
         if _may_be_setting(value) and not only_added_to:
             used[names] = value
@@ -143,8 +145,18 @@ def _look_up(names: tuple[str, ...], namespace: dict[str, Any]) -> tuple[Any, tu
     return value, attributes
 
 
+def _unwrapped(value: Any) -> Any:
+    """The user's own function inside a compiled kernel or another wrapping object, if any."""
+    if _may_be_setting(value) or not callable(value):
+        return value
+    inner = inspect.getattr_static(value, "__wrapped__", None)
+    if not isinstance(inner, FunctionType):
+        return value
+    return inner if origin(inner.__code__.co_filename) == "own" else value
+
+
 def _may_be_setting(value: Any) -> bool:
-    """Not any object: the pickle of some, such as a compiled kernel, differs in each process."""
+    """Not any object: the pickle of some differs in each process."""
     return isinstance(value, (*_VALUES, *_CONTAINERS, *_CALLABLES)) or is_dataclass(value)
 
 
