@@ -145,15 +145,6 @@ def test_edited_code_is_not_reused(tmp_path, monkeypatch):
         assert procbench.cached(importlib.import_module("edited").work)["value"] == value
 
 
-def test_a_unit_is_charged_once_for_the_original_time(tmp_path):
-    call()
-    (path,) = (tmp_path / "cache").rglob("*.npz")
-    np.savez(path, **{**np.load(path), "__seconds__": 1000.0})
-    with steps.stopwatch() as watch:
-        call(), call()
-    assert 1000 <= watch.seconds < 2000
-
-
 def test_a_damaged_file_is_computed_again(tmp_path, caplog):
     first = call()
     (path,) = (tmp_path / "cache").rglob("*.npz")

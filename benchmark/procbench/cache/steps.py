@@ -5,11 +5,8 @@ import inspect
 import json
 import logging
 import os
-import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -25,12 +22,13 @@ from procbench.cache.files import atomic_write
 from procbench.cache.generators import DrawDetector
 from procbench.cache.imports import running
 from procbench.cache.state import state_of
+from procbench.cache.stopwatch import Costs, stopwatch
 
 Arguments = ParamSpec("Arguments")
 Arrays = dict[str, NDArray[Any]]
 
-_FORMAT_VERSION = 2
-_SECONDS = "__seconds__"
+_FORMAT_VERSION = 3
+_COSTS = "__costs__"
 _IMPORTS = "__imports__"
 _NO_CODE = Code()
 
@@ -38,32 +36,6 @@ _NO_CODE = Code()
 _keys_that_draw: set[str] = set()
 
 log = logging.getLogger("procbench")
-
-
-@dataclass
-class Stopwatch:
-    """Time as it would have been with an empty cache."""
-
-    started: float = field(default_factory=time.perf_counter)
-    saved: float = 0.0
-    charged: set[str] = field(default_factory=set)
-
-    @property
-    def seconds(self) -> float:
-        return time.perf_counter() - self.started + self.saved
-
-
-_stopwatch: ContextVar[Stopwatch | None] = ContextVar("stopwatch", default=None)
-
-
-@contextmanager
-def stopwatch() -> Iterator[Stopwatch]:
-    watch = Stopwatch()
-    token = _stopwatch.set(watch)
-    try:
-        yield watch
-    finally:
-        _stopwatch.reset(token)
 
 
 def cache_folder() -> Path:
@@ -146,31 +118,28 @@ def remember(
 ) -> Arrays:
     """The arrays stored under a key. They are computed if absent, or if `code`'s imports differ."""
     path = cache_folder() / "arrays" / f"{digest(_FORMAT_VERSION, library_versions(), key)}.npz"
-    watch = _stopwatch.get() or Stopwatch()
-    before = watch.seconds
-    entry = _read(path)
-    if entry is not None and code.still_has(entry.imports):
-        code.adopt(entry.imports)
-        if key not in watch.charged:
-            watch.saved += entry.seconds - (watch.seconds - before)
-        watch.charged.add(key)
-        return entry.arrays
+    with stopwatch(keep_running=True) as watch:
+        before = watch.seconds
+        entry = _read(path)
+        if entry is not None and code.still_has(entry.imports):
+            code.adopt(entry.imports)
+            watch.charge_reused(entry.costs, reading_seconds=watch.seconds - before)
+            return entry.arrays
 
-    draws = DrawDetector()
-    with running(code.file):
-        arrays = {name: np.asarray(array) for name, array in compute().items()}
+        draws = DrawDetector()
+        with watch.computing(key) as costs, running(code.file):
+            arrays = {name: np.asarray(array) for name, array in compute().items()}
     if draws.has_drawn():
         _keys_that_draw.add(key)
     if key not in _keys_that_draw:
-        _write(path, _Entry(arrays, watch.seconds - before, code.other_imports()))
-    watch.charged.add(key)
+        _write(path, _Entry(arrays, costs, code.other_imports()))
     return arrays
 
 
 @dataclass(frozen=True)
 class _Entry:
     arrays: Arrays
-    seconds: float
+    costs: Costs
     """What it took to compute."""
     imports: dict[str, str]
 
@@ -179,8 +148,8 @@ def _read(path: Path) -> _Entry | None:
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
             arrays = dict(archive)
-        seconds, imports = arrays.pop(_SECONDS), arrays.pop(_IMPORTS)
-        return _Entry(arrays, float(seconds), json.loads(str(imports)))
+        costs, imports = arrays.pop(_COSTS), arrays.pop(_IMPORTS)
+        return _Entry(arrays, json.loads(str(costs)), json.loads(str(imports)))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except Exception as error:  # A damaged archive fails in many ways, all with the same remedy.
@@ -189,7 +158,7 @@ def _read(path: Path) -> _Entry | None:
 
 
 def _write(path: Path, entry: _Entry) -> None:
-    notes: dict[str, Any] = {_SECONDS: entry.seconds, _IMPORTS: json.dumps(entry.imports)}
+    notes: dict[str, Any] = {_COSTS: json.dumps(entry.costs), _IMPORTS: json.dumps(entry.imports)}
     try:
         with atomic_write(path) as file:
             np.savez(file, allow_pickle=False, **entry.arrays, **notes)

@@ -5,7 +5,7 @@ from functools import partial
 from procbench.cache.code import merged_imports
 from procbench.cache.generators import seeded_generators
 from procbench.cache.imports import running
-from procbench.cache.steps import stopwatch
+from procbench.cache.stopwatch import stopwatch
 from procbench.contracts.data import Task
 from procbench.contracts.method import Method
 from procbench.execution.curves import EpochLog, mean_curves, only_losses
