@@ -29,6 +29,8 @@ _IS_HELD_OUT = {HELD_OUT: True, "development": False}
 
 # A comma inside parentheses belongs to the name, as in "kmeans (a=1, b=2)".
 _SEPARATOR = re.compile(r",(?![^(]*\))")
+# So does one in a name that stands whole in double quotes.
+_QUOTED = re.compile(r'(?:^|(?<=,)) *"([^"]+)" *(?=,|$)(?![^(]*\))')
 _ADVICE = (
     "Name the folder that `procbench run --out` wrote, or try:\n"
     "  procbench run --method kmeans --dataset demo"
@@ -116,8 +118,16 @@ def split_names(names: Names) -> tuple[str, ...]:
     if names is None:
         return ()
     texts = [names] if isinstance(names, str | int) else names
-    parts = [part.strip() for text in texts for part in _SEPARATOR.split(str(text))]
+    parts = [part for text in texts for part in _split_list(str(text))]
     return tuple(dict.fromkeys(filter(None, parts)))
+
+
+def _split_list(text: str) -> list[str]:
+    parts = []
+    for place, piece in enumerate(_QUOTED.split(text)):
+        is_quoted = place % 2 == 1
+        parts += [piece] if is_quoted else [part.strip() for part in _SEPARATOR.split(piece)]
+    return parts
 
 
 def same_name(one: str, other: str) -> bool:

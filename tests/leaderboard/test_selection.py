@@ -22,6 +22,12 @@ def test_a_method_keeps_all_its_rows_and_a_rows_name_keeps_one():
         select(records, methods="a (x=3)")
 
 
+def test_a_name_with_a_comma_is_listed_in_quotes():
+    records = run("ours, v2") + run("a") + run("b")
+    assert kept(records, methods='a, "ours, v2"') == [("a",), ("ours, v2",)]
+    assert kept(records, methods='"ours, v2","b"') == [("b",), ("ours, v2",)]
+
+
 def test_a_feature_set_keeps_what_read_no_features():
     records = run("a") + run("b", features="G", dataset={"features": "imu"})
     records += run("uniform", features=None)
