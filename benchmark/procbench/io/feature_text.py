@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from procbench.errors import InputError
 from procbench.io.annotations.headers import heading_role, heading_words
 from procbench.io.arrays import check_size
+from procbench.io.feature_positions import Spacing, check_positions
 from procbench.io.limits import MAX_ROWS, MAX_WIDTH
 
 _MAX_HEAD_LINES = 10
@@ -40,6 +41,7 @@ class Layout:
     features: list[int]
     """The columns that are features."""
     notes: tuple[str, ...]
+    time_step: float | None
 
 
 def find_layout(text: str, path: Path) -> Layout:
@@ -86,7 +88,26 @@ def find_layout(text: str, path: Path) -> Layout:
     if any(line.strip(" ") and not line.strip(_EMPTY_CELLS) for line in between):
         notes.append("Rows of empty cells were dropped; if they stand for frames, fill them in")
     features = sorted(set(range(cells)) - set(skipped))
-    return Layout(lines[first:], delimiter, cells, features, tuple(notes))
+    spacing = _spacing(header, lines[first:], delimiter, path)
+    notes += spacing.notes
+    return Layout(lines[first:], delimiter, cells, features, tuple(notes), spacing.time_step)
+
+
+def _spacing(
+    header: list[str], lines: list[tuple[int, str]], delimiter: str | None, path: Path
+) -> Spacing:
+    """By the frames and the times. Row numbers count only without those, as sorting keeps them."""
+    placing = [column for column in _positions(header) if heading_role(header[column]) != "video"]
+    frames = [column for column in placing if heading_role(header[column]) == "frame"]
+    clocks = [column for column in placing if _CLOCK.fullmatch(heading_words(header[column]))]
+    numbers = [number for number, _ in lines]
+    spacing = Spacing()
+    for column in frames[:1] + clocks[:1] or placing[:1]:
+        rows = (_plain(line, delimiter).split(delimiter, column + 1) for _, line in lines)
+        cells = [row[column].strip() if column < len(row) else "" for row in rows]
+        found = check_positions(header[column], cells, numbers, path, is_clock=column in clocks)
+        spacing = Spacing(spacing.notes or found.notes, found.time_step)
+    return spacing
 
 
 def parse_values(layout: Layout, path: Path) -> NDArray[np.float64]:

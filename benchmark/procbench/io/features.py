@@ -28,6 +28,8 @@ class FeatureFile(NamedTuple):
     """The rows and width that `read_features` will return."""
     notes: tuple[str, ...] = ()
     """Which lines and columns are not features. Each is a sentence without its full stop."""
+    time_step: float | None = None
+    """By how much a column of times rises from row to row, in its own unit."""
 
 
 def describe_features(path: Path, *, array: str | None = None) -> FeatureFile:
@@ -44,9 +46,10 @@ def describe_features(path: Path, *, array: str | None = None) -> FeatureFile:
         InputError: The file is unreadable, too large, or holds no matrix.
 
     Example:
-        >>> _ = Path("a.csv").write_text("frame,x,y\n1,0.5,2\n")
-        >>> io.describe_features(Path("a.csv"))
-        FeatureFile(shape=(1, 2), notes=('Columns that only place a row were not ...: frame',))
+        >>> _ = Path("a.csv").write_text("time,x,y\n0,0.5,2\n0.25,0.7,1\n")
+        >>> found = io.describe_features(Path("a.csv"))
+        >>> found.shape, found.time_step
+        ((2, 2), 0.25)
     """
     values = _read_by_plugin(path)
     if values is not None:
@@ -64,7 +67,7 @@ def describe_features(path: Path, *, array: str | None = None) -> FeatureFile:
         raise InputError(f"{path}: {error.strerror}.") from None
     found = remember(key, lambda: _describe_text(path))
     rows, width = found["shape"].tolist()
-    return FeatureFile((rows, width), tuple(found["notes"].tolist()))
+    return FeatureFile((rows, width), tuple(found["notes"].tolist()), float(found["step"]) or None)
 
 
 def feature_shape(path: Path) -> tuple[int, int]:
@@ -203,7 +206,11 @@ def _read_by_plugin(path: Path) -> NDArray[Any] | None:
 def _describe_text(path: Path) -> dict[str, NDArray[Any]]:
     layout = find_layout(read_text(path, limit=MAX_TEXT_FEATURE_BYTES), path)
     shape = len(layout.lines), len(layout.features)
-    return {"shape": np.array(shape), "notes": np.array(layout.notes, dtype=str)}
+    return {
+        "shape": np.array(shape),
+        "notes": np.array(layout.notes, dtype=str),
+        "step": np.array(layout.time_step or 0.0),
+    }
 
 
 def _parse(text: str, path: Path) -> Floats:

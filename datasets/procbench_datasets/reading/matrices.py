@@ -1,5 +1,6 @@
 """Features on disk, read only when a method asks for them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -25,11 +26,26 @@ class FeatureMatrix:
     fps: float | None = None
     """Rows a second, if the files say."""
     notes: tuple[str, ...] = ()
+    time_step: float | None = None
+    """The rise of its column of times from row to row, in a unit that isn't known."""
 
     @classmethod
     def open(cls, path: Path, array: str | None = None) -> Self:
-        shape, notes = io.describe_features(path, array=array)
-        return cls(path, shape, partial(io.read_features, path, array=array), notes=notes)
+        found = io.describe_features(path, array=array)
+        read = partial(io.read_features, path, array=array)
+        return cls(path, found.shape, read, notes=found.notes, time_step=found.time_step)
+
+    def rate_notes(self, fps: float) -> tuple[str, ...]:
+        """A note if its column of times fits this rate in no unit from seconds to nanoseconds."""
+        if self.time_step is None:
+            return ()
+        units_a_second = self.time_step * fps
+        if any(math.isclose(units_a_second, 1000**power, rel_tol=0.05) for power in range(4)):
+            return ()
+        return (
+            f"The features' times rise by {self.time_step:.3g} a row, but rows were read at "
+            f"{fps:g} a second; -o fps gives their rate",
+        )
 
     def read_rows(self, count: int, *, transposed: bool) -> Floats:
         """The first `count` rows, as rows x width."""

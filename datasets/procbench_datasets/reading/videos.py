@@ -56,6 +56,8 @@ def build_video(
         entry = replace(entry, labels=aligned.labels or aligned.spans)
 
     fps = _row_rate(entry)
+    if matrix is not None:
+        notes.add_remarks(matrix.rate_notes(fps), entry.name)
     has_known_end = True
     labels = entry.labels
     if isinstance(labels, io.Labels):
