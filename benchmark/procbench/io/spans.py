@@ -15,6 +15,7 @@ from procbench.io.limits import MAX_ROWS
 
 _TOLERANCE = 1e-6
 _TIME = re.compile(
+    r"(?:0 days (?=\d+:\d+:))?"  # As pandas writes a timedelta.
     r"(?:(?:(\d{1,6}):)?(\d{1,6}):)?\+?((?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)"
     r" ?(?:s|secs?|seconds)?",
     re.I,

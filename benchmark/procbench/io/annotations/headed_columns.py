@@ -10,6 +10,7 @@ from procbench.io.annotations.headers import (
     heading_unit,
     heading_words,
     is_plain_time,
+    names_truth_or_prediction,
 )
 from procbench.io.annotations.shapes import counts_rows
 from procbench.io.annotations.table import (
@@ -47,11 +48,17 @@ def read_header(table: Table, *, is_settled: bool) -> None:
         candidates = _step_candidates(table, by_role, unknown)
         if candidates:
             table.steps.append(_step_column(table, candidates))
+            unused = [*unknown, *by_role["description"], *by_role["value"]]
+            _check_rivals(table, [column for column in unused if column not in candidates])
         elif len(unknown) == 1 and not _holds_fractions(table.cells(unknown[0])):
             table.steps.append(unknown.pop())
-    has_spans = "start" in table.columns and table.columns.keys() & {"end", "duration"}
+    has_spans = _has_spans(table)
     if not stated and not has_spans:
         table.unexplained = [c for c in unknown if count_times(table.cells(c)[:HEAD_ROWS])]
+
+
+def _has_spans(table: Table) -> bool:
+    return "start" in table.columns and bool(table.columns.keys() & {"end", "duration"})
 
 
 def _assign_times(table: Table, by_role: ColumnsByRole, *, is_settled: bool) -> None:
@@ -114,7 +121,9 @@ def _step_candidates(table: Table, by_role: ColumnsByRole, unknown: list[int]) -
 
     named = by_role["step"]
     if named and all(heading_words(table.header[column]) == "name" for column in named):
-        return named + worded(by_role["description"])  # The name may be that of a person.
+        # The name may be that of a person.
+        tasks = [column for column in unknown if heading_words(table.header[column]) == "task"]
+        return named + worded(by_role["description"] + tasks)
     if named or by_role["description"]:
         return named or by_role["description"]
     return by_role["value"] + worded(unknown) if by_role["value"] else []
@@ -130,8 +139,33 @@ def _step_column(table: Table, candidates: list[int]) -> int:
         return candidates[words.index("step")]
     varying = [column for column in candidates if len(set(table.cells(column))) > 1]
     column = (varying or candidates)[0]
-    table.notes.append(
+    _note_choice(table, column)
+    return column
+
+
+def _check_rivals(table: Table, unused: list[int]) -> None:
+    """Refuse or note a column that may hold the steps too, though its heading is no known one."""
+    (chosen,) = table.steps
+    names = set(table.cells(chosen))
+    for column in unused:
+        cells = table.cells(column)
+        if not any(cells) or _holds_fractions(cells[:HEAD_ROWS]):
+            continue
+        if names_truth_or_prediction(table.header[column]):
+            raise unclear_columns(table, "several columns may hold the steps")
+        values = set(cells)
+        is_worded = not count_times(cells[:HEAD_ROWS])
+        has_same_names = is_worded and any(names & values)
+        varies_instead = is_worded and len(names) == 1 < len(values)
+        labels_rows = not _has_spans(table) and 1 < len(values) <= len(cells) / 2
+        if has_same_names or varies_instead or labels_rows:
+            _note_choice(table, chosen)
+
+
+def _note_choice(table: Table, column: int) -> None:
+    note = (
         f"Of several columns, {table.header[column]!r} was read as the steps; "
         "-o columns=step=HEADING names another"
     )
-    return column
+    if note not in table.notes:
+        table.notes.append(note)

@@ -53,6 +53,11 @@ _PLAIN_WORD = re.compile(
     r"|from|to|until|in|out|first|last|time|timestamp|step|action|segment|hh|mm|ss|s|secs?|seconds?"
     r"|ms|msecs?|milli\w*|frames?"
 )
+_TRUTH_OR_PREDICTION = re.compile(
+    r"((y|model|label|class|step|action|phase) )?"
+    r"(y?(preds?|true|hat)|predicted|predictions?|hyp|hypothesis|gt|(ground ?)?truth)"
+    r"( (label|class|step|action|phase|cluster|id|idx|index|name|\d+)s?)*"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -83,6 +88,11 @@ def has_unknown_unit(heading: str) -> bool:
 def is_plain_time(heading: str) -> bool:
     """True of `start_ms`, but not of `video_start`, `offset` or `endoscope`."""
     return all(map(_PLAIN_WORD.fullmatch, heading_words(heading).split()))
+
+
+def names_truth_or_prediction(heading: str) -> bool:
+    """True of `y_pred` and `gt_idx`, but not of `pred_score` or `predecessor`."""
+    return _TRUTH_OR_PREDICTION.fullmatch(heading_words(heading)) is not None
 
 
 def is_step_heading(text: str) -> bool:

@@ -17,7 +17,7 @@ from procbench.io.annotations.annotation import (
     choose_tiers,
     group_entries,
 )
-from procbench.io.annotations.headers import heading_unit
+from procbench.io.annotations.headers import heading_role, heading_unit
 from procbench.io.annotations.options import LabelOptions
 from procbench.io.annotations.table import Table, unclear_columns
 from procbench.io.annotations.timelines import settle_video_column
@@ -160,7 +160,17 @@ def _read_spans(table: Table, options: LabelOptions) -> list[Annotation]:
     if table.header and not is_stated:
         settle_video_column(table, spans)
     rows = zip(_optional(table, "video"), _optional(table, "tier"), spans, strict=True)
-    return group_entries(table.path, [Entry(*row, unit) for row in rows], options)
+    annotations = group_entries(table.path, [Entry(*row, unit) for row in rows], options)
+    if "score" in map(heading_role, table.header) and any(map(_has_overlaps, annotations)):
+        table.notes.append(
+            "Scores were not used, and where spans overlap a row takes the one that starts later"
+        )
+    return annotations
+
+
+def _has_overlaps(annotation: Annotation) -> bool:
+    spans = sorted(annotation.spans, key=lambda span: span.start)
+    return any(later.start < earlier.end for earlier, later in pairwise(spans))
 
 
 def _read_events(table: Table, options: LabelOptions) -> list[Annotation]:
@@ -212,6 +222,7 @@ def _read_marks(table: Table, options: LabelOptions) -> Annotation:
         heading = table.header[table.unexplained[0]]
         raise unclear_columns(table, f"the column {heading!r} is not understood")
     if not roles:
+        _check_row_numbers(table)
         return by_row
 
     role = roles[0]
@@ -246,6 +257,21 @@ def _read_marks(table: Table, options: LabelOptions) -> Annotation:
     spans = _spans_between(labels, [*marks, math.inf], unit, options)
     notes = (*notes, "Only starts are given, so each step lasts until the next")
     return Annotation(table.path, spans=spans, unit=unit, notes=notes)
+
+
+def _check_row_numbers(table: Table) -> None:
+    """pandas writes its index without a heading, and keeps it when the rows are shuffled."""
+    cells = table.cells(0)
+    if not table.header or table.header[0] or 0 in table.assigned():
+        return
+    if not all(cell.isdecimal() and is_time(cell) for cell in cells):
+        return
+    falls = np.diff([float(cell) for cell in cells]) < 0
+    if falls.any():
+        raise InputError(
+            f"{table.path}, line {table.rows[int(falls.argmax()) + 1][0]}: the row numbers fall. "
+            "Sort the rows by them, or pass -o columns=-=1 if the rows are in the video's order."
+        )
 
 
 def _spans_between(

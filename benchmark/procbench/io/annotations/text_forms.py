@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from procbench.contracts.arrays import Ints
@@ -89,6 +90,8 @@ def parse_table(text: str, path: Path, options: LabelOptions) -> list[Annotation
         return _parse_ranges(text, path, options)
 
     delimiter = choose_delimiter(text, _count_times, "\t;,| ")
+    if delimiter == " " and _fits_its_header(head):
+        delimiter = None  # The spaces stand within cells, as in "12:00:05 AM".
     delimiter = delimiter or choose_delimiter(text, lambda cells: len(cells[1:3]), "\t;,|") or " "
     rows = split_table(text, delimiter, path)
     if rows and is_label_studio_header(rows[0][1]):
@@ -96,6 +99,14 @@ def parse_table(text: str, path: Path, options: LabelOptions) -> list[Annotation
     # Audacity puts a label's frequencies on a line of their own.
     rows = [row for row in rows if row[1][0] != "\\"]
     return read_rows(find_columns(rows, path, options, spaced=delimiter == " "), options)
+
+
+def _fits_its_header(lines: list[str]) -> bool:
+    """Whether a header's cells are parted by a mark that the next line has as often."""
+    for line, below in pairwise(lines):
+        if is_header_line(line) and not line.startswith("#"):
+            return any(0 < line.count(mark) <= below.count(mark) for mark in "\t;,")
+    return False
 
 
 def _count_times(cells: list[str]) -> int:
