@@ -7,19 +7,19 @@ from typing import Any
 
 from procbench import InputError, Model, Task, format_value, io
 from procbench_datasets.reading.settings import DatasetSettings
-from procbench_discover.document import DOCUMENT_FILE, read_document
+from procbench_discover.document import DOCUMENT_FILE
 from procbench_discover.editors import ELAN, LABEL_STUDIO
 from procbench_discover.extraction import ExtractorChoice
 from procbench_discover.files import MODEL_FILE, Output, write_files
 from procbench_discover.labels import LabelFile, choose_labels, find_label_files
 from procbench_discover.learning import MethodChoice, learn
-from procbench_discover.naming import lost_names, name_steps, unlabelled_steps
+from procbench_discover.naming import lost_names, name_steps, unlabelled_steps, with_earlier_names
 from procbench_discover.output import OutputFolder
 from procbench_discover.procedure import Procedure, label_recordings
 from procbench_discover.recordings import Recordings, load_alike, load_new
 from procbench_discover.result import Result, Run
 from procbench_discover.suggestions import with_suggestions
-from procbench_discover.timeline import is_background
+from procbench_discover.timeline import GivenLabels, is_background
 from procbench_leaderboard.text import counted, first_few
 
 _EXTRACTOR_PREFIX = "extractor."
@@ -162,12 +162,12 @@ def apply(
         raise InputError(f"{recordings} has {len(loaded.dataset.tasks)} tasks. Give one's folder.")
     (task,) = loaded.dataset.tasks
 
-    reference = known.reference or known.procedure
+    reference = replace(known.reference or known.procedure, steps=known.procedure.steps)
     # Edited files call the steps as the procedure does, and speak of this folder's recordings.
     earlier = replace(
         reference, timelines=output.earlier.procedure.timelines if output.earlier else ()
     )
-    labels, notes = choose_labels(output.read_edits(_video_names(task)), task.videos, earlier)
+    labels, notes = _read_labels(task, output, [], earlier)
     answers = [model.predict(video) for video in task.videos]
     found = label_recordings(reference, task.videos, answers, labels)
     changes = {
@@ -189,10 +189,11 @@ def _discover_task(
     names: Sequence[str],
 ) -> tuple[Result, Model | None]:
     earlier = output.earlier.procedure if output.earlier else None
-    label_files = [*label_files, *output.read_edits(_video_names(task))]
-    labels, label_notes = choose_labels(label_files, task.videos, earlier)
+    labels, label_notes = _read_labels(task, output, label_files, earlier)
     learned = learn(task, labels, choice, unlabelled_steps(earlier, labels))
-    procedure = with_suggestions(name_steps(learned.procedure, earlier, names), task.videos)
+    as_before = with_earlier_names(learned.procedure, earlier)
+    procedure = with_suggestions(name_steps(as_before, names), task.videos)
+    output.renames.record([step.name for step in as_before.steps], procedure.steps)
 
     notes = [*recordings.notes, *learned.notes, *label_notes]
     if len(procedure.cycles) < _MIN_CYCLES and not labels:
@@ -214,6 +215,16 @@ def _discover_task(
         segment_rows=task.videos[0].segment_rows,
     )
     return Result(run, procedure), learned.model
+
+
+def _read_labels(
+    task: Task, output: OutputFolder, label_files: Sequence[LabelFile], earlier: Procedure | None
+) -> tuple[dict[str, GivenLabels], list[str]]:
+    """The labels in these files and in the output's edited ones, and notes on them."""
+    files = [*label_files, *output.read_edits([video.name for video in task.videos])]
+    files, name_notes = output.renames.with_current_names(files, earlier)
+    labels, notes = choose_labels(files, task.videos, earlier)
+    return labels, [*notes, *name_notes]
 
 
 def _notes_on_names(
@@ -242,7 +253,7 @@ def _finish(
 
 
 def _read_procedure(folder: Path) -> Result:
-    known = read_document(folder)
+    known = OutputFolder(folder).earlier
     if known is None:
         tasks = [str(path.parent) for path in sorted(folder.glob(f"*/{DOCUMENT_FILE}"))]
         advice = f"Give one of {first_few(tasks)}." if tasks else "`procbench discover` writes one."
@@ -253,10 +264,6 @@ def _read_procedure(folder: Path) -> Result:
             f"model. Run `procbench discover` again with --out {folder} and the default method."
         )
     return known
-
-
-def _video_names(task: Task) -> list[str]:
-    return [video.name for video in task.videos]
 
 
 def _checked_paths(recordings: str | Path, out: str | Path) -> tuple[Path, Path]:

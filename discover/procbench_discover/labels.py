@@ -28,6 +28,8 @@ class LabelFile:
     """What one file says about one recording."""
 
     path: Path
+    key: str
+    """What tells the file from others at a later run, also if its folder has moved."""
     video: str
     spans: tuple[io.Span, ...]
     is_edit: bool = False
@@ -64,7 +66,7 @@ def find_label_files(
         renamed = [replace(video, name=name) for name, video in matches.items()]
         for name, spans in read_spans_by_video(path, renamed, options).items():
             if name in matches:
-                found.append(LabelFile(path, matches[name].name, spans))
+                found.append(LabelFile(path, f"labels/{file_name}", matches[name].name, spans))
             else:
                 unused.append(file_name if name == path.stem else f"{name} in {file_name}")
     if not found:
@@ -92,10 +94,9 @@ def choose_labels(
         *older, newest = files_by_video.pop(video.name)
         seconds = video.rows / video.fps
         _check_length(newest, seconds, earlier)
-        spans = _with_current_names(newest.spans, earlier)
-        given = GivenLabels(spans, is_whole=True)
+        given = GivenLabels(newest.spans, is_whole=True)
         if not newest.is_edit:
-            given = _with_pauses(spans, seconds)
+            given = _with_pauses(newest.spans, seconds)
         labels[video.name] = given
 
         overruled = [file.path.name for file in older if file.spans != newest.spans]
@@ -178,16 +179,6 @@ def _check_length(file: LabelFile, seconds: float, earlier: Procedure | None) ->
                 f"{file.video} now lasts {format_clock(seconds)}. "
                 "Move it away, or use another --out."
             )
-
-
-def _with_current_names(spans: Sequence[io.Span], earlier: Procedure | None) -> tuple[io.Span, ...]:
-    """A file may have been written before its steps were renamed."""
-    steps = earlier.steps if earlier else ()
-    current = {former: step.name for step in steps for former in step.former_names}
-    # Spreadsheets and the readers both take an operation's number, such as 010, for 10.
-    current |= {step.name.lstrip("0"): step.name for step in steps if step.name.isdecimal()}
-    current |= {step.name: step.name for step in steps}
-    return tuple(replace(span, name=current.get(span.name, span.name)) for span in spans)
 
 
 def _with_pauses(spans: tuple[io.Span, ...], seconds: float) -> GivenLabels:

@@ -24,11 +24,9 @@ def is_placeholder(name: str) -> bool:
     return _PLACEHOLDER.fullmatch(name) is not None
 
 
-def name_steps(procedure: Procedure, earlier: Procedure | None, names: Sequence[str]) -> Procedure:
-    """A step takes its name from `names`, the labels, the earlier run or else its number."""
+def name_steps(procedure: Procedure, names: Sequence[str]) -> Procedure:
+    """A step takes its name from `names`, or else keeps its own, or else takes its number."""
     steps = list(procedure.steps)
-    if earlier is not None:
-        steps = _with_earlier_names(procedure, earlier)
     for index, name in enumerate(names[: len(steps)]):
         if name:
             steps[index] = _renamed(steps[index], name)
@@ -73,7 +71,7 @@ def unlabelled_steps(earlier: Procedure | None, labels: Mapping[str, GivenLabels
             seconds[span.step] += span.seconds
             for given in labels[timeline.name].spans:
                 if given.name not in earlier_names and not is_background(given.name):
-                    renamed_seconds[span.step] += _shared_seconds(span, given)
+                    renamed_seconds[span.step] += shared_seconds(span, given)
     is_renamed = renamed_seconds > seconds / 2
     return [
         step.name
@@ -86,6 +84,9 @@ def with_former_names(procedure: Procedure, written_names: Sequence[str]) -> Pro
     """Take a name that differs from the one that was written for the user's new one."""
     if len(written_names) != len(procedure.steps):
         return procedure
+    for name, count in Counter(step.name for step in procedure.steps).items():
+        if name and count > 1:
+            raise InputError(f"procedure.json gives {count} steps the name {name!r}. Change one.")
     steps = [
         _renamed(replace(step, name=written), step.name)
         for step, written in zip(procedure.steps, written_names, strict=True)
@@ -93,7 +94,10 @@ def with_former_names(procedure: Procedure, written_names: Sequence[str]) -> Pro
     return replace(procedure, steps=tuple(steps))
 
 
-def _with_earlier_names(procedure: Procedure, earlier: Procedure) -> list[Step]:
+def with_earlier_names(procedure: Procedure, earlier: Procedure | None) -> Procedure:
+    """Name the steps that the labels don't as the earlier run did."""
+    if earlier is None:
+        return procedure
     steps = list(procedure.steps)
     earlier_by_name = {step.name: step for step in earlier.steps}
     for index, step in enumerate(steps):
@@ -108,7 +112,7 @@ def _with_earlier_names(procedure: Procedure, earlier: Procedure) -> list[Step]:
         # A number is passed on only while it is still right.
         if not is_placeholder(before.name) or index == earlier_index:
             steps[index] = replace(before, cluster=steps[index].cluster, suggested_name=None)
-    return steps
+    return replace(procedure, steps=tuple(steps))
 
 
 def _match_steps(procedure: Procedure, earlier: Procedure) -> list[tuple[int, int]]:
@@ -122,14 +126,14 @@ def _match_steps(procedure: Procedure, earlier: Procedure) -> list[tuple[int, in
         for span in earlier_timeline.spans:
             earlier_seconds[span.step] += span.seconds
         for new, old in itertools.product(timeline.spans, earlier_timeline.spans):
-            shared[new.step, old.step] += _shared_seconds(new, old)
+            shared[new.step, old.step] += shared_seconds(new, old)
     union = seconds[:, None] + earlier_seconds - shared
     overlap = np.divide(shared, union, out=np.zeros_like(shared), where=union > 0)
     pairs = zip(*linear_sum_assignment(overlap, maximize=True), strict=True)
     return [(int(new), int(old)) for new, old in pairs if overlap[new, old] > _MIN_OVERLAP]
 
 
-def _shared_seconds(first: StepSpan, second: StepSpan | io.Span) -> float:
+def shared_seconds(first: StepSpan, second: StepSpan | io.Span) -> float:
     return max(0, min(first.end, second.end) - max(first.start, second.start))
 
 

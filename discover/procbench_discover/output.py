@@ -17,6 +17,7 @@ from procbench_discover.editors import LABEL_STUDIO_TASKS
 from procbench_discover.exports import span_files
 from procbench_discover.labels import LabelFile, read_spans_by_video, without_quote
 from procbench_discover.naming import with_former_names
+from procbench_discover.renames import Renames
 
 _CHECKSUMS_FILE = "checksums.json"
 _KEPT_FOLDER = "kept"
@@ -38,6 +39,8 @@ class _Checksums(BaseModel, defer_build=True):
     files: dict[str, _Written]
     step_names: list[str] = []
     """As in procedure.json, to tell which the user has renamed there."""
+    renamed: dict[str, dict[str, str]] = {}
+    """For each label file, what its names for the steps have become."""
 
 
 class OutputFolder:
@@ -50,6 +53,8 @@ class OutputFolder:
         if self.earlier is not None:
             procedure = with_former_names(self.earlier.procedure, checksums.step_names)
             self.earlier = replace(self.earlier, procedure=procedure)
+        self.renames = Renames(checksums.renamed, checksums.step_names)
+        self._earlier_renamed = checksums.renamed
         self._written = checksums.files
         self._edited: set[str] = set()
 
@@ -70,7 +75,7 @@ class OutputFolder:
             for video in dict.fromkeys([*spans_by_video, *before]):
                 spans = spans_by_video.get(video, ())
                 if _spans_checksum(spans) != before.get(video):
-                    edits.append(LabelFile(self.path / name, video, spans, is_edit=True))
+                    edits.append(LabelFile(self.path / name, name, video, spans, is_edit=True))
                     self._edited.add(name)
         return edits
 
@@ -91,14 +96,20 @@ class OutputFolder:
         for name, new in written.items():
             old = self._written.get(name, new)
             either[name] = _Written(sha256=[*old.sha256, *new.sha256], spans=new.spans)
-        self._write_checksums(_Checksums(files=either))
+        self._write_checksums(_Checksums(files=either, renamed=self._earlier_renamed))
         for name, content in files.items():
             with atomic_write(self.path / name) as file:
                 file.write(content)
         for name in replaced:
             if name not in files:
                 (self.path / name).unlink(missing_ok=True)
-        self._write_checksums(_Checksums(files=written, step_names=list(step_names)))
+        # A file that was written again has the current names.
+        renamed = {
+            key: new for key, new in self.renames.by_file.items() if new and key not in files
+        }
+        self._write_checksums(
+            _Checksums(files=written, step_names=list(step_names), renamed=renamed)
+        )
         return messages
 
     def _present_span_files(self) -> Iterator[str]:

@@ -1,0 +1,115 @@
+"""Names that move from one step to another, while label files still have the old ones."""
+
+from pathlib import Path
+
+import pytest
+
+import procbench_discover
+from procbench import InputError
+from tests.discover.scripted import READ_OFF, deviations, discover, spans
+from tests.discover.test_corrections import edit, names, write_labels
+
+OLD = [*"ABCDE"]
+SHIFTED = ["Fetch", *"ABCD"]
+SWAPPED = [*"BACDE"]
+TIMES = [(0, 10), (10, 20), (20, 28), (30, 40), (40, 50)]
+
+
+def corrected(step_names):
+    return [(name, *times) for name, times in zip(step_names, TIMES, strict=True)]
+
+
+def table(step_names):
+    return "step,start,end\n" + "".join("{},{},{}\n".format(*row) for row in corrected(step_names))
+
+
+def assert_named(document, step_names, recording="a"):
+    assert names(document) == step_names
+    assert spans(document, recording) == corrected(step_names)
+    assert deviations(document) == {}
+
+
+def swap_in_document():
+    for old, new in (('"A"', '"?"'), ('"B"', '"A"'), ('"?"', '"B"')):
+        edit("procedure/procedure.json", old, new)
+
+
+@pytest.fixture
+def edited(job):
+    discover(job, names=OLD)
+    Path("procedure/steps/a.csv").write_text(table(OLD))
+    return job
+
+
+@pytest.mark.parametrize("method", [READ_OFF, "keystep"], ids=["scripted", "keystep"])
+@pytest.mark.parametrize("new", [SHIFTED, SWAPPED])
+def test_a_renaming_holds_at_later_runs(edited, method, new):
+    for given in (new, [], new, []):
+        document = discover(edited, names=given, method=method, steps=5)
+        assert_named(document, new)
+    assert f"A as {new[0]}, B as A" in document["notes"][-1]
+
+
+def test_renamings_follow_each_other(edited):
+    for new in (SWAPPED, SHIFTED, OLD, ["020", "010", *"CDE"]):
+        discover(edited, names=new)
+        assert_named(discover(edited), new)
+
+
+def test_a_swap_in_the_document_holds(edited):
+    swap_in_document()
+    for _ in range(2):
+        assert_named(discover(edited), SWAPPED)
+
+
+def test_a_name_given_twice_in_the_document_is_refused(edited):
+    edit("procedure/procedure.json", '"A"', '"B"')
+    with pytest.raises(InputError, match=r"procedure\.json gives 2 steps the name 'B'"):
+        discover(edited)
+
+
+def test_a_renaming_holds_for_labels_and_a_new_mix_of_names_is_refused(job):
+    write_labels("a.csv", table(OLD))
+    for given in (SHIFTED, []):
+        assert_named(discover(job, labels="labels", names=given), SHIFTED)
+    write_labels("b.csv", table(OLD))
+    with pytest.raises(InputError, match=r"b\.csv has both D and E"):
+        discover(job, labels="labels")
+
+
+@pytest.mark.parametrize("new", [SHIFTED, SWAPPED])
+def test_a_file_may_be_brought_up_to_date(edited, new):
+    discover(edited, names=new)
+    Path("procedure/steps/a.csv").write_text(table(new))
+    for _ in range(2):
+        assert_named(discover(edited), new)
+
+
+def test_a_file_written_after_a_swap_has_the_new_names(edited):
+    discover(edited, names=SWAPPED)
+    Path("procedure/steps/b.csv").write_text(table(OLD))
+    for _ in range(2):
+        document = discover(edited)
+        assert spans(document, "a") == corrected(SWAPPED)
+        assert spans(document, "b") == corrected(OLD)
+
+
+def test_the_shared_table_keeps_its_names_for_later_edits(job):
+    discover(job, names=OLD)
+    edit("procedure/steps.csv", "a,C,20.0,30.0", "a,C,20,28")
+    discover(job, names=SHIFTED)
+    edit("procedure/steps.csv", "b,C,20.0,30.0", "b,C,20,28")
+    assert_named(discover(job), SHIFTED, "b")
+
+
+@pytest.mark.parametrize("in_document", [False, True])
+def test_a_swap_reaches_the_edited_files_of_apply(job, in_document):
+    discover(job, names=OLD)
+    procbench_discover.apply("procedure", job, method=READ_OFF)
+    Path("applied/steps/a.csv").write_text(table(OLD))
+    if in_document:
+        swap_in_document()
+    else:
+        discover(job, names=SWAPPED)
+    for _ in range(2):
+        assert_named(procbench_discover.apply("procedure", job, method=READ_OFF).document, SWAPPED)
