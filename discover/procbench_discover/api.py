@@ -20,6 +20,7 @@ from procbench_discover.recordings import Recordings, load_alike, load_new
 from procbench_discover.result import Result, Run
 from procbench_discover.suggestions import with_suggestions
 from procbench_discover.timeline import GivenLabels, is_background
+from procbench_discover.unused import notes_on_unused
 from procbench_leaderboard.text import counted, first_few
 
 _EXTRACTOR_PREFIX = "extractor."
@@ -174,7 +175,7 @@ def apply(
         "name": task.name,
         "applied_from": run.applied_from or run.name,
         "synthetic": loaded.dataset.synthetic,
-        "notes": loaded.notes,
+        "notes": [*loaded.notes, *notes_on_unused(source, loaded.unused)],
     }
     result = Result(run.model_copy(update=changes), found, replace(reference, steps=found.steps))
     return write_files(output, _finish(result, output, notes, exports), model, loaded)
@@ -195,7 +196,8 @@ def _discover_task(
     procedure = with_suggestions(name_steps(as_before, names), task.videos)
     output.renames.record([step.name for step in as_before.steps], procedure.steps)
 
-    notes = [*recordings.notes, *learned.notes, *label_notes]
+    unused = notes_on_unused(recordings.source, recordings.unused, [f.path for f in label_files])
+    notes = [*recordings.notes, *unused, *learned.notes, *label_notes]
     if len(procedure.cycles) < _MIN_CYCLES and not labels:
         notes.append(
             f"With only {counted(len(procedure.cycles), 'cycle')} of the job, the result is little "

@@ -19,6 +19,7 @@ _EXCEL_ENCODING = "utf-8-sig"
 
 def span_files(procedure: Procedure) -> dict[str, bytes]:
     """The files that hold the spans, by name."""
+    # No byte order mark: a program that reads 0.1.0's files would take it into the first heading.
     files = {}
     all_rows: list[Sequence[Cell]] = []
     for timeline in procedure.timelines:

@@ -1,17 +1,17 @@
 """The spans that the user gives: files under --labels, and edited files of the output."""
 
-import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from procbench import InputError, Video, io
 from procbench_discover.clock import format_clock
+from procbench_discover.matching import match_videos
 from procbench_discover.procedure import Procedure
-from procbench_discover.timeline import GivenLabels
-from procbench_leaderboard.render.escape import csv_cell
+from procbench_discover.spreadsheets import without_quote
+from procbench_discover.timeline import GivenLabels, is_background
 from procbench_leaderboard.text import first_few
 
 _OTHER_FILES = ("config", "extraction", "license", "notes", "readme")
@@ -56,27 +56,34 @@ def find_label_files(
     paths = sorted(source.rglob("[!.]*")) if source.is_dir() else [source]
     found = []
     unused = []
+    notes = []
     for path in filter(Path.is_file, paths):
         file_name = path.relative_to(folder).as_posix()
         if path != source and not _may_hold_labels(path):
             unused.append(file_name)
             continue
-        matches = _match_videos(path, file_name, videos, options)
+        matches, unknown = match_videos(path, folder, videos, options)
         # The reader needs each video under the name that the file has for it.
         renamed = [replace(video, name=name) for name, video in matches.items()]
         for name, spans in read_spans_by_video(path, renamed, options).items():
             if name in matches:
                 found.append(LabelFile(path, f"labels/{file_name}", matches[name].name, spans))
-            else:
-                unused.append(file_name if name == path.stem else f"{name} in {file_name}")
+        if path.parent != folder and path.stem in matches:
+            video = matches[path.stem]
+            if "/" in video.name and video.group not in path.parts:
+                notes.append(f"{file_name} is taken for {video.name}, the only one of that name.")
+        if unknown:
+            notes.append(_note_on_unknown(file_name, unknown))
     if not found:
+        cause = f"{notes[0]} " if notes else ""
         raise InputError(
-            f"--labels {source} has no spans for any of the recordings. Name each file after its "
-            f"recording, as in {videos[0].name}.csv, with the columns step, start and end."
+            f"--labels {source} has no spans for any of the recordings. {cause}Name each file "
+            f"after its recording, as in {videos[0].name}.csv, with the columns step, start and "
+            "end."
         )
     if unused:
-        return found, [f"Not used, as they label none of the recordings: {first_few(unused)}."]
-    return found, []
+        notes.append(f"Not used as labels, being of another kind: {first_few(unused)}.")
+    return found, notes
 
 
 def choose_labels(
@@ -98,6 +105,7 @@ def choose_labels(
         if not newest.is_edit:
             given = _with_pauses(newest.spans, seconds)
         labels[video.name] = given
+        notes += _notes_on_overlaps(newest)
 
         overruled = [file.path.name for file in older if file.spans != newest.spans]
         if overruled:
@@ -112,13 +120,12 @@ def choose_labels(
     if partial:
         notes.append(f"Labelled by you in part, and elsewhere by the method: {first_few(partial)}.")
     for name, unmatched in files_by_video.items():
-        notes.append(f"{unmatched[-1].path.name} is kept but not used: {name} is not among these.")
+        path = unmatched[-1].path
+        if any(file.path == path and file.video in labels for file in files):
+            notes.append(_note_on_unknown(path.name, [name]))
+        else:
+            notes.append(f"{path.name} is kept but not used: {name} is not among these.")
     return labels, notes
-
-
-def without_quote(text: str) -> str:
-    """Undoes the quote that keeps a spreadsheet from taking a name for a formula."""
-    return text[1:] if csv_cell(text[1:]) == text else text
 
 
 def _may_hold_labels(path: Path) -> bool:
@@ -128,37 +135,33 @@ def _may_hold_labels(path: Path) -> bool:
     return is_label_format and path.stem.lower() not in _OTHER_FILES
 
 
-def _match_videos(
-    path: Path, file_name: str, videos: Sequence[Video], options: Mapping[str, Any]
-) -> dict[str, Video]:
-    """The recordings that a file labels, under the names that it has for them."""
-    by_name = {video.name: video for video in videos}
-    stated = io.LabelOptions.parse(options, kind="label option")
-    names = [each.video or "" for each in io.read_label_file(path, stated, by_name)]
-    own_name = unicodedata.normalize("NFC", file_name.rpartition(".")[0])
-    matches = {}
-    for name in map(without_quote, names):
-        match = None
-        if len(names) == 1 and (name not in by_name or name == own_name.rpartition("/")[2]):
-            match = _match_name(own_name, by_name, path)
-        match = match or _match_name(name, by_name, path)
-        if match is not None:
-            matches[name] = by_name[match]
-    return matches
+def _note_on_unknown(file_name: str, videos: Sequence[str]) -> str:
+    verb = "is" if len(videos) == 1 else "are"
+    return (
+        f"{first_few(videos)} {verb} not among the recordings, so those spans in {file_name} "
+        "are not used."
+    )
 
 
-def _match_name(name: str, videos: Collection[str], path: Path) -> str | None:
-    """A label's name may have more or fewer folders than the recording's."""
-    with_fewer_folders = [video for video in videos if f"/{name}".endswith(f"/{video}")]
-    if with_fewer_folders:
-        return max(with_fewer_folders, key=len)
-    with_more_folders = [video for video in videos if video.endswith(f"/{name}")]
-    if len(with_more_folders) > 1:
-        raise InputError(
-            f"{path} may be for any of {first_few(with_more_folders)}. "
-            "Put it into a subfolder that is named as the recording's is."
-        )
-    return next(iter(with_more_folders), None)
+def _notes_on_overlaps(file: LabelFile) -> list[str]:
+    """Steps may run at once, so the spans stand. But mostly only one side of a cut was moved."""
+    spans = [span for span in file.spans if not is_background(span.name)]
+    spans.sort(key=lambda span: span.start)
+    overlaps = []
+    for index, first in enumerate(spans):
+        for second in spans[index + 1 :]:
+            if second.start >= first.end:
+                break
+            seconds = round(min(first.end, second.end) - second.start, 3)
+            if seconds > 0:
+                at = format_clock(second.start)
+                overlaps.append(f"{first.name} and {second.name} for {seconds:g} s from {at}")
+    if not overlaps:
+        return []
+    return [
+        f"In {file.path.name}, spans of {file.video} overlap: {first_few(overlaps)}. That time "
+        "counts for both, so the steps' times may add up to more than the cycle's."
+    ]
 
 
 def _check_length(file: LabelFile, seconds: float, earlier: Procedure | None) -> None:

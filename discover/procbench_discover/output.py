@@ -15,9 +15,10 @@ from procbench import InputError, atomic_write, io
 from procbench_discover.document import read_document
 from procbench_discover.editors import LABEL_STUDIO_TASKS
 from procbench_discover.exports import span_files
-from procbench_discover.labels import LabelFile, read_spans_by_video, without_quote
+from procbench_discover.labels import LabelFile, read_spans_by_video
 from procbench_discover.naming import with_former_names
 from procbench_discover.renames import Renames
+from procbench_discover.spreadsheets import with_original_names, without_quote
 
 _CHECKSUMS_FILE = "checksums.json"
 _KEPT_FOLDER = "kept"
@@ -67,15 +68,18 @@ class OutputFolder:
                 continue  # A file of the user's own, such as notes.
             if self._is_as_written(name):
                 continue
+            before = written.spans if written else {}
+            path = self.path / name
             try:
-                spans_by_video = _read_spans(self.path / name, name)
+                spans_by_video = _read_spans(path, name)
+                if name in _SHARED_SPAN_FILES:
+                    spans_by_video = with_original_names(path, spans_by_video, before, videos)
             except InputError as error:
                 raise InputError(f"{error} Correct the file, or delete it.") from None
-            before = written.spans if written else {}
             for video in dict.fromkeys([*spans_by_video, *before]):
                 spans = spans_by_video.get(video, ())
                 if _spans_checksum(spans) != before.get(video):
-                    edits.append(LabelFile(self.path / name, name, video, spans, is_edit=True))
+                    edits.append(LabelFile(path, name, video, spans, is_edit=True))
                     self._edited.add(name)
         return edits
 

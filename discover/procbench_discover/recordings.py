@@ -16,13 +16,11 @@ from procbench_datasets.reading.settings import DatasetSettings, read_settings
 from procbench_datasets.reading.task_files import TaskFiles
 from procbench_discover.document import DOCUMENT_FILE
 from procbench_discover.extraction import ExtractorChoice, extract_to_cache
-from procbench_leaderboard.text import first_few
+from procbench_discover.unused import find_unused
 
 _ARRAY_SUFFIXES = (".npy", ".npz", ".h5", ".hdf5")
 _LAYOUT_FOLDERS = ("features", "videos")
 _NOT_PEOPLE = ("labels", "subtitles", "superframes")
-_LARGE_BYTES = 2**20
-"""A file of an unknown kind may be a recording if it is this large."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +32,8 @@ class Recordings:
     extractor: ExtractorChoice | None
     """What made the features, if that is known."""
     notes: list[str]
+    unused: dict[Path, str]
+    """Why each other file in `source` is left out."""
     broken: list[str]
     """A message for each video that couldn't be read, and is not in the dataset."""
 
@@ -100,15 +100,11 @@ def _build(
     notes = []
     if "no features" in dataset.details:
         notes.append(f"Left out for lack of features: {dataset.details['no features']}.")
-    unused = _unused_files(source, findings.entries)
-    if unused:
-        notes.append(
-            f"Left out, as being of another kind or in another place: {first_few(unused)}."
-        )
+    unused = find_unused(_folders(source), findings)
     video_files = {
         (entry.task, entry.name): entry.video_file for entry in findings.entries if entry.video_file
     }
-    return Recordings(source, dataset, video_files, extractor, notes, broken)
+    return Recordings(source, dataset, video_files, extractor, notes, unused, broken)
 
 
 def _scan(source: Path, fps: float | None, extracted: Path | None = None) -> Findings:
@@ -162,9 +158,11 @@ def _scan_people(root: Path, folders: Sequence[Path], adapter: Folder) -> Findin
         if found is None:
             continue
         merged.problems += found.problems
+        merged.unused |= found.unused
         person = relative.parts[0] if relative.parts else None
         for entry in found.entries:
             name = "/".join([*relative.parts, entry.name])
+            merged.files[root.name, name] = found.files[entry.task, entry.name]
             merged.add(replace(entry, task=root.name, name=name, group=person))
     return merged
 
@@ -180,23 +178,6 @@ def _people_folders(source: Path) -> list[Path]:
         if folder.name not in _NOT_PEOPLE and _files(folder, VIDEO_SUFFIXES + _ARRAY_SUFFIXES)
     ]
     return [] if with_recordings == [source] else with_recordings
-
-
-def _unused_files(source: Path, entries: Sequence[VideoEntry]) -> list[str]:
-    """Files that may be recordings, and aren't among the entries."""
-    used = {entry.video_file for entry in entries}
-    used |= {entry.features.path for entry in entries if entry.features}
-    used_names = {(path.parent, path.stem) for path in used if path}
-    unused = []
-    for folder in _folders(source):
-        if folder.name in ("features", *_NOT_PEOPLE):
-            continue
-        for path in sorted(folder.glob("[!.]*")):
-            if not path.is_file() or (folder, path.stem) in used_names or path.stem == "extraction":
-                continue
-            if path.suffix.lower() in VIDEO_SUFFIXES or path.stat().st_size >= _LARGE_BYTES:
-                unused.append(path.relative_to(source).as_posix())
-    return unused
 
 
 def _folders(root: Path) -> Iterator[Path]:
