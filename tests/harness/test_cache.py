@@ -3,6 +3,7 @@ import functools
 import importlib
 import random
 import sys
+import threading
 
 import numba
 import numpy as np
@@ -79,6 +80,25 @@ def test_a_replaced_helper_is_part_of_the_key_also_when_it_is_wrapped(wrap, monk
     for value, function in enumerate([lambda: 0, lambda: 1]):
         monkeypatch.setitem(globals(), "helper", wrap(function))
         assert procbench.cached(through_helper)["value"] == value
+
+
+LOCKS = {"model": threading.Lock()}
+
+
+@functools.cache
+def load_once():
+    with LOCKS["model"]:
+        return 1
+
+
+def through_memoised_helper():
+    CALLS.append(None)
+    return {"value": load_once()}
+
+
+def test_what_a_memoised_helper_reads_does_not_turn_the_cache_off():
+    assert [procbench.cached(through_memoised_helper)["value"] for _ in range(2)] == [1, 1]
+    assert len(CALLS) == 1
 
 
 def test_a_package_that_is_linked_into_site_packages_is_the_users_own(tmp_path, monkeypatch):

@@ -22,7 +22,7 @@ from procbench.cache.imports import module_file, origin, own_file
 _DECORATED = (staticmethod, classmethod)
 _VALUES = (int, float, str, type(None), bytes, range, Enum, PurePath, np.generic)
 _CONTAINERS = (tuple, list, dict, set, frozenset, np.ndarray, Namespace, SimpleNamespace, BaseModel)
-_CALLABLES = (FunctionType, partial, type)
+_CALLABLES = (FunctionType, CodeType, partial, type)
 # A list that a function only adds to, such as a log of its calls, can't affect its result.
 _ADDING = (("append",), ("extend",), ("add",))
 _MISSING = object()
@@ -146,13 +146,16 @@ def _look_up(names: tuple[str, ...], namespace: dict[str, Any]) -> tuple[Any, tu
 
 
 def _unwrapped(value: Any) -> Any:
-    """The user's own function inside a compiled kernel or another wrapping object, if any."""
+    """For a kernel or another object that wraps a function of the user's, that function's code.
+
+    Not the globals that it reads: the wrapper may have compiled or cached their earlier values.
+    """
     if _may_be_setting(value) or not callable(value):
         return value
     inner = inspect.getattr_static(value, "__wrapped__", None)
     if not isinstance(inner, FunctionType):
         return value
-    return inner if origin(inner.__code__.co_filename) == "own" else value
+    return inner.__code__ if origin(inner.__code__.co_filename) == "own" else value
 
 
 def _may_be_setting(value: Any) -> bool:
