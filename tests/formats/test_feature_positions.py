@@ -17,7 +17,6 @@ def notes(tmp_path, heading, positions, fps=1):
     ("heading", "positions", "cause"),
     [
         ("frame", [0, 1, 10, 11, 2, 3], "line 6: the column 'frame' falls from 11 to 2"),
-        ("time", ["0:02", "0:01", "0:03"], "line 3: the column 'time' falls"),
         ("", [2, 0, 1], "line 3: the first column falls"),
     ],
 )
@@ -30,6 +29,7 @@ def test_rows_out_of_order_are_refused(tmp_path, heading, positions, cause):
     ("heading", "positions", "doubt"),
     [
         ("time", [0, 1, 2, 9, 10], "'time' rises unevenly"),
+        ("time", ["23:59:58", "23:59:59", "00:00:00"], "though the column 'time' falls"),
         ("frame", [0, 1, 3, 4], "'frame' rises unevenly"),
         ("frame", [0, 0, 1, 1], "'frame' rises unevenly"),
         ("time", [0, 2, 4, 6], "rise by 2 a row, but rows were read at 1 a second"),
@@ -43,6 +43,7 @@ def test_uneven_rows_and_another_rate_are_noted(tmp_path, heading, positions, do
 @pytest.mark.parametrize(
     ("heading", "positions"),
     [
+        ("start", [0, 16, 32, 48]),
         ("frame", [7, 22, 36, 51]),
         ("time", [0, 0.49, 1.02, 1.5]),
         ("timestamp", [1700000000000 + 500 * n for n in range(4)]),

@@ -78,7 +78,6 @@ def test_an_open_meaning_is_refused_with_its_cause(tmp_path, text, cause):
         ("clip,step,start,end\nv,a,0,5\nv,b,5,12\nw,c,8,9\n", {}),
         ("clip,step,start,end\n1,a,0,5\n2,b,5,12\n", {}),
         ("name,behavior,start,end\nAnn,a,0,5\nAnn,b,5,12\n", {}),
-        ("Name,Task,Start,End\nAnn,a,0,5\nAnn,b,5,12\n", {}),
         ("step,start,end,predecessor,pred_score\na,0,5,,1\nb,5,12,a,1\n", {}),
         ("label,y_pred,start,end\nc,a,0,5\nc,b,5,12\n", {"columns": "step=y_pred"}),
         (
@@ -234,7 +233,8 @@ def test_labels_in_an_unknown_format_are_a_problem(tmp_path, name):
             "Of sev",
         ),
         ("label,start,end,guess\na,0,5,b\nb,5,9,b\n", "Of several columns, 'label'"),
-        ("name,job,start,end\nAnn,a,0,5\nAnn,b,5,9\n", "Of several columns, 'name'"),
+        ("name,task,start,end\nAnn,a,0,5\nAnn,b,5,9\n", "Of several columns, 'name'"),
+        ("step,start,end,predicted\na,0,5,True\nb,5,9,False\n", "Of several columns, 'step'"),
         ("label,start,end,score\na,0,9,0.9\nb,1,3,0.01\n", "Scores were not used"),
         ("NA\n" * 6 + "a\n" * 6, "NA was read as a step"),
         ("Time offset (s),Behavior,Start (s),Stop (s)\n1,a,2,9\n", "offset was not applied"),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from procbench.errors import InputError
-from procbench.io.annotations.headers import heading_unit
+from procbench.io.annotations.headers import heading_role
 from procbench.io.spans import is_time, parse_time
 
 # Gaps may differ by less than this share of the usual one, as times are rounded and clocks jitter.
@@ -23,11 +23,14 @@ class Spacing(NamedTuple):
 def check_positions(
     heading: str, cells: Sequence[str], lines: Sequence[int], path: Path, *, is_clock: bool
 ) -> Spacing:
-    """Refuses rows that are out of order, and notes those that are missing or repeated."""
+    """Refuses numbered rows that are out of order, and notes those that are missing or repeated."""
     if len(set(cells)) < 2 or not all(map(is_time, cells)):
         return Spacing()
-    gaps = np.diff([parse_time(cell, "") for cell in cells])
+    gaps = np.diff([parse_time(cell, f"{path}") for cell in cells])
     column = f"the column {heading!r}" if heading else "the first column"
+    if is_clock and (gaps < 0).any():
+        # No error, as a time of day starts again at midnight, and a `t` may be a measurement.
+        return Spacing((f"Rows were read in the file's order, though {column} falls",))
     if (gaps < 0).any():
         row = int(np.argmax(gaps < 0))
         raise InputError(
@@ -41,5 +44,5 @@ def check_positions(
             "fill them in, or labels in time will be out of step"
         )
         return Spacing((note,))
-    holds_times = is_clock and heading_unit(heading) != "frames"
+    holds_times = is_clock and heading_role(heading) == "time"
     return Spacing(time_step=float(gaps.mean()) if holds_times else None)

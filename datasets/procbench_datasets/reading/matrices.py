@@ -44,7 +44,7 @@ class FeatureMatrix:
             return ()
         return (
             f"The features' times rise by {self.time_step:.3g} a row, but rows were read at "
-            f"{fps:g} a second; -o fps gives their rate",
+            f"{fps:g} a second; if that is wrong, give their rate as fps",
         )
 
     def read_rows(self, count: int, *, transposed: bool) -> Floats:

@@ -121,9 +121,7 @@ def _step_candidates(table: Table, by_role: ColumnsByRole, unknown: list[int]) -
 
     named = by_role["step"]
     if named and all(heading_words(table.header[column]) == "name" for column in named):
-        # The name may be that of a person.
-        tasks = [column for column in unknown if heading_words(table.header[column]) == "task"]
-        return named + worded(by_role["description"] + tasks)
+        return named + worded(by_role["description"])  # The name may be that of a person.
     if named or by_role["description"]:
         return named or by_role["description"]
     return by_role["value"] + worded(unknown) if by_role["value"] else []
@@ -151,14 +149,15 @@ def _check_rivals(table: Table, unused: list[int]) -> None:
         cells = table.cells(column)
         if not any(cells) or _holds_fractions(cells[:HEAD_ROWS]):
             continue
-        if names_truth_or_prediction(table.header[column]):
-            raise unclear_columns(table, "several columns may hold the steps")
-        values = set(cells)
+        values = set(cells) - {""}
         is_worded = not count_times(cells[:HEAD_ROWS])
-        has_same_names = is_worded and any(names & values)
-        varies_instead = is_worded and len(names) == 1 < len(values)
+        has_same_names = is_worded and 2 * len(names & values) >= len(values)
+        is_announced = names_truth_or_prediction(table.header[column])
+        if is_announced and (has_same_names or not is_worded or not _has_spans(table)):
+            raise unclear_columns(table, "several columns may hold the steps")
+        varies_instead = is_worded and len(names) == 1 < len(values) and all(cells)
         labels_rows = not _has_spans(table) and 1 < len(values) <= len(cells) / 2
-        if has_same_names or varies_instead or labels_rows:
+        if is_announced or has_same_names or varies_instead or labels_rows:
             _note_choice(table, chosen)
 
 
