@@ -196,7 +196,8 @@ def _discover_task(
     procedure = with_suggestions(name_steps(as_before, names), task.videos)
     output.renames.record([step.name for step in as_before.steps], procedure.steps)
 
-    unused = notes_on_unused(recordings.source, recordings.unused, [f.path for f in label_files])
+    label_paths = [file.path for file in label_files]
+    unused = notes_on_unused(recordings.source, recordings.unused_by(task.name), label_paths)
     notes = [*recordings.notes, *unused, *learned.notes, *label_notes]
     if len(procedure.cycles) < _MIN_CYCLES and not labels:
         notes.append(

@@ -29,7 +29,7 @@ class LabelFile:
 
     path: Path
     key: str
-    """What tells the file from others at a later run, also if its folder has moved."""
+    """What it is known by at a later run. For --labels that is the recording, as files move."""
     video: str
     spans: tuple[io.Span, ...]
     is_edit: bool = False
@@ -56,6 +56,7 @@ def find_label_files(
     paths = sorted(source.rglob("[!.]*")) if source.is_dir() else [source]
     found = []
     unused = []
+    unknown_by_file = {}
     notes = []
     for path in filter(Path.is_file, paths):
         file_name = path.relative_to(folder).as_posix()
@@ -67,13 +68,17 @@ def find_label_files(
         renamed = [replace(video, name=name) for name, video in matches.items()]
         for name, spans in read_spans_by_video(path, renamed, options).items():
             if name in matches:
-                found.append(LabelFile(path, f"labels/{file_name}", matches[name].name, spans))
+                labelled = matches[name].name
+                found.append(LabelFile(path, f"labels/{labelled}", labelled, spans))
         if path.parent != folder and path.stem in matches:
             video = matches[path.stem]
             if "/" in video.name and video.group not in path.parts:
                 notes.append(f"{file_name} is taken for {video.name}, the only one of that name.")
         if unknown:
-            notes.append(_note_on_unknown(file_name, unknown))
+            unknown_by_file[file_name] = unknown
+    if unknown_by_file:
+        names = [name for unknown in unknown_by_file.values() for name in unknown]
+        notes.append(_note_on_unknown(first_few(list(unknown_by_file)), names))
     if not found:
         cause = f"{notes[0]} " if notes else ""
         raise InputError(

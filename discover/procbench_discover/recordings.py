@@ -37,6 +37,15 @@ class Recordings:
     broken: list[str]
     """A message for each video that couldn't be read, and is not in the dataset."""
 
+    def unused_by(self, task: str) -> dict[Path, str]:
+        """`unused`, less the files in the folders of other tasks."""
+        others = [self.source / each.name for each in self.dataset.tasks if each.name != task]
+        return {
+            path: reason
+            for path, reason in self.unused.items()
+            if not any(map(path.is_relative_to, others))
+        }
+
 
 def load_new(source: Path, choice: ExtractorChoice, device: str) -> Recordings:
     """Use the feature files, unless there are none or `choice` names an extractor or parameter."""
@@ -97,7 +106,7 @@ def _build(
     dataset = build_dataset(findings)
     if dataset.problems:
         raise InputError("\n".join(dataset.problems))
-    notes = []
+    notes = findings.video_notes.sentences()
     if "no features" in dataset.details:
         notes.append(f"Left out for lack of features: {dataset.details['no features']}.")
     unused = find_unused(_folders(source), findings)

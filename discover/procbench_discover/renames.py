@@ -32,8 +32,10 @@ class Renames:
         """The files under the names that `earlier` has. Also notes on names with two meanings."""
         parts_by_file = defaultdict(list)
         for file in files:
-            parts_by_file[file.key].append(file)
-            self.by_file.setdefault(file.key, {})
+            parts_by_file[file.path].append(file)
+        for parts in parts_by_file.values():
+            known = self._known_renaming(parts)
+            self.by_file |= {part.key: known for part in parts}
         if earlier is None:
             return list(files), []
         self.record(self._written_names, earlier.steps)
@@ -42,14 +44,15 @@ class Renames:
         current |= _as_read({step.name: step.name for step in earlier.steps})
         updated = []
         notes = []
-        for key, parts in parts_by_file.items():
-            names = current | _as_read(self.by_file[key])
+        recorded = dict(self.by_file)
+        for parts in parts_by_file.values():
+            names = current | _as_read(recorded[parts[0].key])
             used = list(dict.fromkeys(span.name for part in parts for span in part.spans))
             changed = [name for name in used if names.get(name) != current.get(name)]
             # The user may have brought the file's names up to date.
             if changed and _agreement(parts, current, earlier) > _agreement(parts, names, earlier):
                 names = current
-                self.by_file[key] = {}
+                self.by_file |= {part.key: {} for part in parts}
                 notes.append(f"{parts[0].path.name} is now read with the steps' current names.")
             elif changed:
                 pairs = [f"{old} as {names[old]}" for old in used if names.get(old, old) != old]
@@ -57,9 +60,18 @@ class Renames:
                     f"{parts[0].path.name} has the names from before a renaming, and is read "
                     f"so: {', '.join(pairs)}."
                 )
-            _check_unmixed(parts[0], used, names, earlier.steps)
+            notes += _check_unmixed(parts[0], used, names, earlier.steps)
             updated += [_with_names(part, names) for part in parts]
         return updated, notes
+
+    def _known_renaming(self, parts: Sequence[LabelFile]) -> dict[str, str]:
+        """A file under --labels may be one of the output's edited files, moved or copied there."""
+        keys = [part.key for part in parts]
+        if not parts[0].is_edit:
+            folder = {".eaf": "elan"}.get(parts[0].path.suffix, "steps")
+            keys += [f"{folder}/{part.video}{part.path.suffix}" for part in parts]
+            keys.append(parts[0].path.name)
+        return next(filter(None, map(self.by_file.get, keys)), {})
 
 
 def _as_read(names: Mapping[str, str]) -> dict[str, str]:
@@ -87,8 +99,9 @@ def _agreement(parts: Sequence[LabelFile], names: Mapping[str, str], earlier: Pr
 
 def _check_unmixed(
     file: LabelFile, used: Sequence[str], names: Mapping[str, str], steps: Sequence[Step]
-) -> None:
-    """Two names may be one step's, unless one of them could as well be another step's."""
+) -> list[str]:
+    """Notes on two names for one step. An error if one of them could as well be another step's."""
+    notes = []
     reused = {step.name for step in steps} & {old for step in steps for old in step.former_names}
     for step in steps:
         aliases = [name for name in used if names.get(name) == step.name]
@@ -98,3 +111,9 @@ def _check_unmixed(
                 f"be one step or two. Use the current names throughout: "
                 f"{', '.join(each.name for each in steps)}."
             )
+        if len(aliases) > 1:
+            notes.append(
+                f"{file.path.name} has both {aliases[0]} and {aliases[1]}, which are read as one "
+                "step, since one was renamed to the other."
+            )
+    return notes

@@ -10,6 +10,8 @@ from procbench_leaderboard.render.escape import csv_cell
 from procbench_leaderboard.text import first_few
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?", re.IGNORECASE)
+# A spreadsheet drops such zeros, and adds none: 1.10 was never 1.1.
+_PADDED = re.compile(r"[+-]?(0\d.*|\d*[.,]\d+0)")
 
 
 def without_quote(text: str) -> str:
@@ -19,7 +21,7 @@ def without_quote(text: str) -> str:
 
 def original_name(name: str, known: Collection[str]) -> str:
     """The one known name that is the same number, as 08 is for 8. Otherwise `name`."""
-    if name in known:
+    if name in known or _PADDED.fullmatch(name):
         return name
     matches = [other for other in known if _is_same_number(name, other)]
     return matches[0] if len(matches) == 1 else name

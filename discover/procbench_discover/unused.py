@@ -9,8 +9,8 @@ from procbench_datasets.reading.files import NOT_VIDEO_NAMES, VIDEO_SUFFIXES
 from procbench_datasets.reading.findings import Findings
 from procbench_datasets.reading.settings import SETTINGS_FILE
 
-_MOST_FILES = 20
-"""A subfolder with more files that are unused for one reason, such as frames, is named instead."""
+_MOST_FILES = 5
+"""A folder with more files that are unused for one reason, such as frames, gets a count."""
 
 
 def find_unused(folders: Iterable[Path], findings: Findings) -> dict[Path, str]:
@@ -41,9 +41,11 @@ def notes_on_unused(
         if path.resolve() not in labels:
             groups[reason, path.parent].append(path)
     names_by_reason = defaultdict(list)
-    for (reason, folder), paths in groups.items():
-        if folder != source and len(paths) > _MOST_FILES:
-            names_by_reason[reason].append(f"{len(paths)} files in {_shown(folder, source)}/")
+    for (reason, _), paths in groups.items():
+        if len(paths) > _MOST_FILES:
+            names_by_reason[reason].append(
+                f"{_shown(paths[0], source)} with {len(paths) - 1} like it"
+            )
         else:
             names_by_reason[reason] += [_shown(path, source) for path in paths]
     return [f"Left out, as {why}: {', '.join(names)}." for why, names in names_by_reason.items()]

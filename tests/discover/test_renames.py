@@ -6,7 +6,7 @@ import pytest
 
 import procbench_discover
 from procbench import InputError
-from tests.discover.scripted import READ_OFF, deviations, discover, spans
+from tests.discover.scripted import READ_OFF, WHOLE, deviations, discover, spans, write_job
 from tests.discover.test_corrections import edit, names, write_labels
 
 OLD = [*"ABCDE"]
@@ -113,3 +113,35 @@ def test_a_swap_reaches_the_edited_files_of_apply(job, in_document):
         discover(job, names=SWAPPED)
     for _ in range(2):
         assert_named(procbench_discover.apply("procedure", job, method=READ_OFF).document, SWAPPED)
+
+
+def test_another_file_of_the_same_name_has_the_current_names(job):
+    write_labels("all.csv", "video," + table(OLD).replace("\n", "\na,").removesuffix("a,"))
+    discover(job, labels="labels", names=SWAPPED)
+    write_job(job, e=WHOLE)
+    write_labels("all.csv", "video," + table(SWAPPED).replace("\n", "\ne,").removesuffix("e,"))
+    for _ in range(2):
+        assert_named(discover(job, labels="labels"), SWAPPED, "e")
+
+
+def test_a_renaming_follows_labels_that_are_reached_by_another_path(job):
+    write_labels("a.csv", table(OLD))
+    discover(job, labels="labels", names=SWAPPED)
+    Path("moved").mkdir()
+    Path("labels").rename("moved/inner")
+    assert_named(discover(job, labels="moved"), SWAPPED)
+
+
+def test_a_renaming_follows_an_edited_file_into_the_labels(edited):
+    discover(edited, names=SWAPPED)
+    Path("labels").mkdir()
+    Path("procedure/steps/a.csv").rename("labels/a.csv")
+    for _ in range(2):
+        assert_named(discover(edited, labels="labels"), SWAPPED)
+
+
+def test_a_former_name_beside_the_current_one_is_noted(job):
+    discover(job, names=OLD)
+    discover(job, names=["X"])
+    write_labels("a.csv", table(["X", *"BCDA"]))
+    assert "has both X and A, which" in " ".join(discover(job, labels="labels")["notes"])

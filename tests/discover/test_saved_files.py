@@ -126,7 +126,7 @@ def test_every_unused_file_is_named_with_the_reason(job, person):
         "Left out, as being in another format or place than the recordings that are used: "
         f"{person}f.csv.",
         "Left out, as being no video, features or subtitles of a recording: "
-        "30 files in frames/, gone.srt, plan.xlsx.",
+        "frames/0.jpg with 29 like it, gone.srt, plan.xlsx.",
     }
     assert set(discover(job)["notes"]) == expected
     applied = procbench_discover.apply("procedure", job, method=READ_OFF)
@@ -140,3 +140,26 @@ def test_labels_among_the_recordings_are_unused_unless_they_are_given(job):
         "Left out, as labels are read only from --labels: labels/a.csv."
     ]
     assert "Left out" not in " ".join(discover(job, labels=job / "labels")["notes"])
+
+
+def test_a_name_with_more_zeros_is_another_recordings(job):
+    write_job(job, **{"1.1": WHOLE})
+    write_labels("all.csv", "video,step,start,end\n1.10,boil,0,9\na,boil,0,9\n")
+    assert labelled(discover(job, labels="labels")) == ["a"]
+
+
+def test_labels_of_many_other_recordings_get_one_note(job):
+    for name in "auvwxyz":
+        write_labels(f"{name}.csv", BOIL)
+    notes = discover(job, labels="labels")["notes"]
+    assert sum("not among the recordings" in note for note in notes) == 1
+
+
+def test_what_the_reader_doubts_about_the_features_is_noted(job):
+    for path in job.glob("*.npy"):
+        features = np.load(path)
+        table = np.column_stack([np.arange(len(features)) / 2, features])
+        header = ",".join(["time", *(f"x{n}" for n in range(features.shape[1]))])
+        np.savetxt(path.with_suffix(".csv"), table, delimiter=",", header=header, comments="")
+        path.unlink()
+    assert "times rise by 0.5 a row" in " ".join(discover(job)["notes"])
