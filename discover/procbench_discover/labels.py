@@ -9,6 +9,7 @@ from typing import Any
 from procbench import InputError, Video, io
 from procbench_discover.clock import format_clock
 from procbench_discover.matching import match_videos
+from procbench_discover.naming import shared_seconds
 from procbench_discover.procedure import Procedure
 from procbench_discover.spreadsheets import without_quote
 from procbench_discover.timeline import GivenLabels, is_background
@@ -157,7 +158,7 @@ def _notes_on_overlaps(file: LabelFile) -> list[str]:
         for second in spans[index + 1 :]:
             if second.start >= first.end:
                 break
-            seconds = round(min(first.end, second.end) - second.start, 3)
+            seconds = round(shared_seconds(first, second), 3)
             if seconds > 0:
                 at = format_clock(second.start)
                 overlaps.append(f"{first.name} and {second.name} for {seconds:g} s from {at}")

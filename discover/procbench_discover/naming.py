@@ -133,7 +133,7 @@ def _match_steps(procedure: Procedure, earlier: Procedure) -> list[tuple[int, in
     return [(int(new), int(old)) for new, old in pairs if overlap[new, old] > _MIN_OVERLAP]
 
 
-def shared_seconds(first: StepSpan, second: StepSpan | io.Span) -> float:
+def shared_seconds(first: StepSpan | io.Span, second: StepSpan | io.Span) -> float:
     return max(0, min(first.end, second.end) - max(first.start, second.start))
 
 

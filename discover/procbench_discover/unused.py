@@ -8,6 +8,7 @@ from procbench import io
 from procbench_datasets.reading.files import NOT_VIDEO_NAMES, VIDEO_SUFFIXES
 from procbench_datasets.reading.findings import Findings
 from procbench_datasets.reading.settings import SETTINGS_FILE
+from procbench_datasets.reading.unused import shown_path
 
 _MOST_FILES = 5
 """A folder with more files that are unused for one reason, such as frames, gets a count."""
@@ -44,10 +45,10 @@ def notes_on_unused(
     for (reason, _), paths in groups.items():
         if len(paths) > _MOST_FILES:
             names_by_reason[reason].append(
-                f"{_shown(paths[0], source)} with {len(paths) - 1} like it"
+                f"{shown_path(paths[0], source)} with {len(paths) - 1} like it"
             )
         else:
-            names_by_reason[reason] += [_shown(path, source) for path in paths]
+            names_by_reason[reason] += [shown_path(path, source) for path in paths]
     return [f"Left out, as {why}: {', '.join(names)}." for why, names in names_by_reason.items()]
 
 
@@ -60,7 +61,3 @@ def _reason(path: Path, has_twin: bool) -> str:
     if has_twin:
         return "another file of the same name is used"
     return "being in another format or place than the recordings that are used"
-
-
-def _shown(path: Path, source: Path) -> str:
-    return path.relative_to(source).as_posix().encode(errors="backslashreplace").decode()

@@ -26,13 +26,14 @@ def check_positions(
     """Refuses numbered rows that are out of order, and notes those that are missing or repeated."""
     if len(set(cells)) < 2 or not all(map(is_time, cells)):
         return Spacing()
-    gaps = np.diff([parse_time(cell, f"{path}") for cell in cells])
+    gaps = np.diff([parse_time(cell, str(path)) for cell in cells])
     column = f"the column {heading!r}" if heading else "the first column"
-    if is_clock and (gaps < 0).any():
+    falls = gaps < 0
+    if is_clock and falls.any():
         # No error, as a time of day starts again at midnight, and a `t` may be a measurement.
         return Spacing((f"Rows were read in the file's order, though {column} falls",))
-    if (gaps < 0).any():
-        row = int(np.argmax(gaps < 0))
+    if falls.any():
+        row = int(falls.argmax())
         raise InputError(
             f"{path}, line {lines[row + 1]}: {column} falls from {cells[row]} to {cells[row + 1]}. "
             "Sort the rows of one video by it, or delete it if they are in the video's order."

@@ -26,7 +26,7 @@ def name_unused_files(dataset: Dataset, findings: Findings, *, with_labels: bool
     for task, path in _walk(findings):
         if path in used or path.name in _OWN_FILES:
             continue
-        name = _shown(path.relative_to(findings.root))
+        name = shown_path(path, findings.root)
         if path in of_a_video:
             unused[name] = findings.unused.get(path, "its video is left out")
         elif path.parent.name == "labels" and not with_labels:
@@ -79,8 +79,9 @@ def _walk(findings: Findings) -> Iterator[tuple[str, Path]]:
                 yield task, path
 
 
-def _shown(path: Path) -> str:
-    return path.as_posix().encode(errors="backslashreplace").decode()
+def shown_path(path: Path, root: Path) -> str:
+    """From `root`, with escapes for the bytes of a name that are no text."""
+    return path.relative_to(root).as_posix().encode(errors="backslashreplace").decode()
 
 
 def _endings(folder_name: str) -> tuple[str, ...]:

@@ -24,7 +24,8 @@ from procbench.io.labels import label_name
 from procbench.io.spans import is_time, parse_time
 
 _UNIT_PREFERENCE = ("seconds", None, "milliseconds", "frames")
-_TRUTH_OR_PREDICTION = re.compile(r"\b(true|gt|ground|pred)")
+# Wider than `names_truth_or_prediction`, as it judges only columns that may hold the steps.
+_HINT_OF_TRUTH_OR_PREDICTION = re.compile(r"\b(true|gt|ground|pred)")
 
 ColumnsByRole = dict[str | None, list[int]]
 
@@ -52,13 +53,8 @@ def read_header(table: Table, *, is_settled: bool) -> None:
             _check_rivals(table, [column for column in unused if column not in candidates])
         elif len(unknown) == 1 and not _holds_fractions(table.cells(unknown[0])):
             table.steps.append(unknown.pop())
-    has_spans = _has_spans(table)
-    if not stated and not has_spans:
+    if not stated and not table.has_spans:
         table.unexplained = [c for c in unknown if count_times(table.cells(c)[:HEAD_ROWS])]
-
-
-def _has_spans(table: Table) -> bool:
-    return "start" in table.columns and bool(table.columns.keys() & {"end", "duration"})
 
 
 def _assign_times(table: Table, by_role: ColumnsByRole, *, is_settled: bool) -> None:
@@ -131,7 +127,7 @@ def _step_column(table: Table, candidates: list[int]) -> int:
     words = [heading_words(table.header[column]) for column in candidates]
     if len(candidates) == 1:
         return candidates[0]
-    if any(map(_TRUTH_OR_PREDICTION.search, words)):
+    if any(map(_HINT_OF_TRUTH_OR_PREDICTION.search, words)):
         raise unclear_columns(table, "several columns may hold the steps")
     if "step" in words:
         return candidates[words.index("step")]
@@ -153,10 +149,10 @@ def _check_rivals(table: Table, unused: list[int]) -> None:
         is_worded = not count_times(cells[:HEAD_ROWS])
         has_same_names = is_worded and 2 * len(names & values) >= len(values)
         is_announced = names_truth_or_prediction(table.header[column])
-        if is_announced and (has_same_names or not is_worded or not _has_spans(table)):
+        if is_announced and (has_same_names or not is_worded or not table.has_spans):
             raise unclear_columns(table, "several columns may hold the steps")
         varies_instead = is_worded and len(names) == 1 < len(values) and all(cells)
-        labels_rows = not _has_spans(table) and 1 < len(values) <= len(cells) / 2
+        labels_rows = not table.has_spans and 1 < len(values) <= len(cells) / 2
         if is_announced or has_same_names or varies_instead or labels_rows:
             _note_choice(table, chosen)
 

@@ -34,6 +34,10 @@ class Table:
     """The columns of numbers whose heading means nothing to us."""
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def has_spans(self) -> bool:
+        return "start" in self.columns and bool(self.columns.keys() & {"end", "duration"})
+
     def cells(self, column: int) -> list[str]:
         return [cells[column] if column < len(cells) else "" for _, cells in self.rows]
 

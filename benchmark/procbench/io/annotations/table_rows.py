@@ -32,7 +32,7 @@ def read_rows(table: Table, options: LabelOptions) -> list[Annotation]:
     _check_widths(table)
     roles = table.columns.keys()
     statuses = set(table.cells(table.columns["status"])) if "status" in roles else set()
-    if "start" in roles and roles & {"end", "duration"}:
+    if table.has_spans:
         annotations = _read_spans(table, options)
     elif roles & {"end", "duration"} and not statuses:
         raise unclear_columns(table, "no column is known to hold the starts")
@@ -261,9 +261,9 @@ def _read_marks(table: Table, options: LabelOptions) -> Annotation:
 
 def _check_row_numbers(table: Table) -> None:
     """pandas writes its index without a heading, and keeps it when the rows are shuffled."""
-    cells = table.cells(0)
     if not table.header or table.header[0] or 0 in table.assigned():
         return
+    cells = table.cells(0)
     if not all(cell.isdecimal() and is_time(cell) for cell in cells):
         return
     falls = np.diff([float(cell) for cell in cells]) < 0
