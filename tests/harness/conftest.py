@@ -5,9 +5,10 @@ import pytest
 
 import procbench
 from tests.harness.fakes import Random
-from tests.harness.helpers import FAKES, write_folder
+from tests.harness.helpers import FAKES, dataset_of, write_folder
 from tests.harness.method_files import clusters
 from tests.harness.processes import SEEDS
+from tests.harness.reuse import ROWS
 
 
 @pytest.fixture
@@ -65,4 +66,16 @@ def in_worker(folder, baselines, tmp_path):
         return clusters(outcome), outcome.ran
 
     shutil.copytree(baselines, tmp_path / "out")
+    return run
+
+
+@pytest.fixture
+def here(tmp_path):
+    """The same on one task, in this process."""
+
+    def run(method, **more):
+        outcome = procbench.run(method, dataset_of(ROWS), out=tmp_path / "out", **more)
+        return clusters(outcome), outcome.ran
+
+    run("uniform")  # So that the baselines aren't counted later.
     return run
