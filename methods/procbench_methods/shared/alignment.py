@@ -71,37 +71,55 @@ def _random_slots(token_count: int, slot_count: int, rng: np.random.Generator) -
 def _frank_wolfe(tokens: Ints, starts: Ints, shape: tuple[int, int], initial: Ints) -> Ints:
     """The cheapest among the oracle's vertices and each round's nearest integer assignment."""
     best = initial
-    token_indices = np.arange(len(tokens))
     votes = _count_votes(tokens, best, shape)
-    # The relaxed assignment is -scale * rounding_costs, so a step needn't rescale the whole matrix.
-    rounding_costs = np.zeros((len(tokens), shape[1]))
-    rounding_costs[token_indices, best] = -1
-    scale = 1.0
+    best_cost = _cost(votes)
+    relaxed = _Mixture(initial)
     for _ in range(_MAX_ROUNDS):
-        candidates = [best]
+        candidates, costs = [best], [best_cost]
         for _ in range(_ITERATIONS_PER_ROUND):
             gradient = _half_gradient(votes)
             vertex = _place_each_sequence(gradient, tokens, starts)
+            vertex_votes = _count_votes(tokens, vertex, shape)
             candidates.append(vertex)
-            direction = _count_votes(tokens, vertex, shape) - votes
+            costs.append(_cost(vertex_votes))
+            direction = vertex_votes - votes
             descent = -float(np.vdot(gradient, direction))
             if descent <= 1e-9:
                 break
             curvature = _cost(direction)
             step = descent / max(curvature, descent)  # An exact line search, capped at 1.
             votes += step * direction
-            scale *= 1 - step
-            if scale < 1e-100:
-                rounding_costs *= scale
-                scale = 1.0
-            rounding_costs[token_indices, vertex] -= step / scale
-        candidates.append(_place_each_sequence(rounding_costs, token_indices, starts))
-        costs = [_cost(_count_votes(tokens, slots, shape)) for slots in candidates]
+            relaxed.move_towards(vertex, step)
+        rounded = relaxed.rounded(starts, shape[1])
+        candidates.append(rounded)
+        costs.append(_cost(_count_votes(tokens, rounded, shape)))
         best = candidates[np.argmin(costs)]
-        lowest = min(costs)
-        if costs[0] - lowest <= _MIN_PROGRESS * abs(lowest):
+        best_cost = min(costs)
+        if costs[0] - best_cost <= _MIN_PROGRESS * abs(best_cost):
             break
     return best
+
+
+class _Mixture:
+    """A relaxed assignment as a weighted sum of integer ones: far smaller than tokens x slots."""
+
+    def __init__(self, vertex: Ints) -> None:
+        self._vertices = [vertex]
+        # A vertex's share is its weight times the scale, so a step leaves earlier weights alone.
+        self._weights = [1.0]
+        self._scale = 1.0
+
+    def move_towards(self, vertex: Ints, step: float) -> None:
+        self._scale *= 1 - step
+        if self._scale < 1e-100:
+            self._weights = [weight * self._scale for weight in self._weights]
+            self._scale = 1.0
+        self._vertices.append(vertex)
+        self._weights.append(step / self._scale)
+
+    def rounded(self, starts: Ints, slot_count: int) -> Ints:
+        """The integer assignment that shares the most weight with this one."""
+        return _round(np.array(self._vertices), np.array(self._weights), starts, slot_count)
 
 
 def _count_votes(tokens: Ints, slots: Ints, shape: tuple[int, int]) -> Floats:
@@ -127,6 +145,20 @@ def _place_each_sequence(costs: Floats, rows: Ints, starts: Ints) -> Ints:
     for sequence in range(len(starts) - 1):
         start, end = starts[sequence], starts[sequence + 1]
         for item, place in enumerate(place_in_order(costs, rows[start:end])):
+            places[start + item] = place
+    return places
+
+
+@kernel
+def _round(vertices: Ints, weights: Floats, starts: Ints, slot_count: int) -> Ints:
+    places = np.empty(starts[-1], np.int64)
+    for sequence in range(len(starts) - 1):
+        start, end = starts[sequence], starts[sequence + 1]
+        costs = np.zeros((end - start, slot_count))
+        for vertex, weight in enumerate(weights):
+            for item, slot in enumerate(vertices[vertex, start:end]):
+                costs[item, slot] -= weight
+        for item, place in enumerate(place_in_order(costs, np.arange(end - start))):
             places[start + item] = place
     return places
 
