@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
@@ -10,13 +10,38 @@ from procbench_methods.shared.alignment import align, place_in_order, strongest_
 @pytest.mark.parametrize("seed", range(20))
 def test_ordered_oracle_equals_brute_force(seed):
     rng = np.random.default_rng(seed)
-    places = int(rng.integers(1, 9))
+    places = int(rng.integers(1, 13))
     costs = rng.integers(-3, 4, (3, places)).astype(float)
     rows = rng.integers(3, size=rng.integers(places + 1))
     found = place_in_order(costs, rows)
     assert (np.diff(found) > 0).all()
     choices = combinations(range(places), len(rows))
     assert costs[rows, found].sum() == min(costs[rows, list(choice)].sum() for choice in choices)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_rounding_a_mixture_equals_brute_force_on_its_matrix(seed):
+    rng = np.random.default_rng(seed)
+    lengths, slots = [3, 0, 5], 7
+
+    def random_vertex():
+        return np.concatenate([alignment._random_slots(length, slots, rng) for length in lengths])
+
+    vertex = random_vertex()
+    mixture, matrix = alignment._Mixture(vertex), np.eye(slots)[vertex]
+    for step in rng.choice([0.1, 0.3, 0.45, 1.0], 8, p=[0.3, 0.3, 0.3, 0.1]):
+        vertex = random_vertex()
+        mixture.move_towards(vertex, step)
+        matrix += step * (np.eye(slots)[vertex] - matrix)
+
+    starts = np.cumsum([0, *lengths])
+    rounded = mixture.rounded(starts, slots)
+    for start, end in pairwise(starts):
+        tokens = np.arange(start, end)
+        choices = combinations(range(slots), len(tokens))
+        most = max(matrix[tokens, list(choice)].sum() for choice in choices)
+        assert (np.diff(rounded[tokens]) > 0).all()
+        assert matrix[tokens, rounded[tokens]].sum() == pytest.approx(most)
 
 
 def test_cost_equals_the_literal_trace():

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from procbench import Floats, Ints, cached
+from procbench import Floats, Ints
 from procbench_methods.shared.arrays import split_by_video
 from procbench_methods.shared.kernels import kernel
 
@@ -40,7 +40,7 @@ def align(sequences: Sequence[Ints], rng: np.random.Generator) -> Alignment:
     symbol_count = int(tokens.max(initial=0)) + 1
     slot_count = max(2 * max(lengths), 1)
     shape = (symbol_count, slot_count)
-    slots = cached(_search, tokens, starts, shape, rng)["slots"]
+    slots = _search(tokens, starts, shape, rng)
     votes = _count_votes(tokens, slots, shape).astype(int)
     return Alignment(split_by_video(slots, lengths), votes)
 
@@ -51,16 +51,14 @@ def strongest_slots(support: Ints, limit: int) -> Ints:
     return np.flatnonzero(support > threshold)
 
 
-def _search(
-    tokens: Ints, starts: Ints, shape: tuple[int, int], rng: np.random.Generator
-) -> dict[str, Ints]:
+def _search(tokens: Ints, starts: Ints, shape: tuple[int, int], rng: np.random.Generator) -> Ints:
     """The problem isn't convex, so keep the best of several random starts."""
     solutions = []
     for _ in range(_RESTARTS):
         initial = [_random_slots(length, shape[1], rng) for length in np.diff(starts)]
         solutions.append(_frank_wolfe(tokens, starts, shape, np.concatenate(initial)))
     costs = [_cost(_count_votes(tokens, slots, shape)) for slots in solutions]
-    return {"slots": solutions[np.argmin(costs)]}
+    return solutions[np.argmin(costs)]
 
 
 def _random_slots(token_count: int, slot_count: int, rng: np.random.Generator) -> Ints:
@@ -170,27 +168,37 @@ def _fast_min(one: float, other: float) -> float:
 
 
 @kernel
+def _costs_by_shift(costs: Floats, rows: Ints, item: int) -> Floats:
+    """An item's costs from its earliest place on. The last item stands in for any beyond it."""
+    item = min(item, len(rows) - 1)
+    return costs[rows[item], item:]
+
+
+@kernel
 def place_in_order(costs: Floats, rows: Ints) -> Ints:
     """The cheapest strictly increasing places, where item i costs `costs[rows[i], place]`."""
     items = len(rows)
     shifts = costs.shape[1] - items + 1
     # totals[i, s] is the lowest cost of the first i items within the first i + s places.
-    totals = np.empty((items + 2, shifts))
+    totals = np.empty((items + 4, shifts))
     totals[0] = 0.0
-    # A running minimum can't be vectorised, but the processor overlaps two of them, so items are
-    # taken in pairs. After an odd last item, the second minimum fills a spare row.
-    for item in range(0, items, 2):
-        second_item = min(item + 1, items - 1)
-        first_costs = costs[rows[item], item:]
-        second_costs = costs[rows[second_item], second_item:]
-        before, after_first, after_second = totals[item], totals[item + 1], totals[item + 2]
-        first_lowest = np.inf
-        second_lowest = np.inf
+    # A running minimum can't be vectorised, but the processor overlaps several of them, so items
+    # are taken four at a time. Those beyond the last fill spare rows.
+    for item in range(0, items, 4):
+        first_costs = _costs_by_shift(costs, rows, item)
+        second_costs = _costs_by_shift(costs, rows, item + 1)
+        third_costs = _costs_by_shift(costs, rows, item + 2)
+        fourth_costs = _costs_by_shift(costs, rows, item + 3)
+        first = second = third = fourth = np.inf
         for shift in range(shifts):
-            first_lowest = _fast_min(first_lowest, before[shift] + first_costs[shift])
-            after_first[shift] = first_lowest
-            second_lowest = _fast_min(second_lowest, first_lowest + second_costs[shift])
-            after_second[shift] = second_lowest
+            first = _fast_min(totals[item, shift] + first_costs[shift], first)
+            second = _fast_min(first + second_costs[shift], second)
+            third = _fast_min(second + third_costs[shift], third)
+            fourth = _fast_min(third + fourth_costs[shift], fourth)
+            totals[item + 1, shift] = first
+            totals[item + 2, shift] = second
+            totals[item + 3, shift] = third
+            totals[item + 4, shift] = fourth
 
     # Trace back from the last item, giving each the earliest place that reaches its total.
     places = np.empty(items, np.int64)
