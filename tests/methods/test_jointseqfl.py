@@ -86,6 +86,16 @@ def test_greedy_equals_literal_algorithm_1(beta, lengths):
         assert select_states(model, budget, beta) == literal_algorithm_1(model, budget, beta)
 
 
+def test_greedy_finds_a_state_that_wins_by_its_transitions_alone():
+    # State 2 never has the best emission, but the way through it is so likely that it beats
+    # state 3, which does.
+    emissions = np.array([[0, -50, -50, 0.5], [0, -50, -8, -50], [-50, 0, -50, -50]])
+    to_state_1, to_state_2 = [0.005, 0.985, 0.005, 0.005], [0.005, 0.005, 0.985, 0.005]
+    transitions = np.log([to_state_2, to_state_2, to_state_1, to_state_2])
+    model = StateModel(emissions, np.log([0.25] * 4), transitions, np.array([3]))
+    assert select_states(model, 3, 1) == literal_algorithm_1(model, 3, 1) == [0, 1, 2]
+
+
 def test_the_budget_is_for_all_videos_or_for_each():
     model = random_model(0, 12, [20] * 6)
     joint, separate = (represent(model, Selection(2, 0.01, flag)) for flag in (True, False))

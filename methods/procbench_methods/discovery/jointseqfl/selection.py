@@ -9,6 +9,8 @@ from procbench import Floats, Ints
 from procbench_methods.shared.arrays import split_by_video
 from procbench_methods.shared.kernels import kernel
 
+_ROOM_FOR_ROUNDING = 1 - 1e-9  # Objectives are at most 0, so this factor raises a bound a little.
+
 
 @dataclass(frozen=True, eq=False)
 class StateModel:
@@ -50,8 +52,7 @@ def represent(model: StateModel, selection: Selection) -> list[Ints]:
 def select_states(model: StateModel, budget: int, beta: float) -> list[int]:
     """The representative states, in the order that the greedy search adds them.
 
-    Log transitions are at most 0, so the objective without them bounds it from above. Candidates
-    are tried by falling bound, and most never need their dynamic program.
+    Candidates are tried by falling upper bound, and most never need their dynamic program.
     """
     # A constant for each segment changes no choice, and keeps an outlier out of the sums.
     emissions = model.emissions - model.emissions.max(axis=1, keepdims=True)
@@ -59,11 +60,19 @@ def select_states(model: StateModel, budget: int, beta: float) -> list[int]:
     transitions = beta * model.transitions
     weights = np.repeat(1 / model.lengths, model.lengths)
     best_emissions = np.full(len(emissions), -np.inf)  # For each segment, among the chosen states.
+    # A state may win a segment with an emission this much worse than the best, since it also
+    # changes the transition into that segment and the one out of it.
+    allowance = 2 * max(np.ptp(initial), np.ptp(transitions))
     chosen: list[int] = []
     objective = -np.inf
     while len(chosen) < budget:
-        bounds = _upper_bounds(emissions, best_emissions, weights)
-        bounds *= 1 - 1e-9  # They are at most 0, so this leaves room for rounding.
+        # Log transitions are at most 0, so the objective without them is a bound.
+        bounds = _ROOM_FOR_ROUNDING * _potentials(emissions, best_emissions, weights)
+        if chosen:
+            # Another is the present objective, plus the most that a state could add to it.
+            break_even = best_emissions - allowance
+            gains = _potentials(emissions, break_even, weights) - weights @ break_even
+            bounds = np.minimum(bounds, _ROOM_FOR_ROUNDING * objective + gains)
         winner = -1
         for state in np.argsort(-bounds, kind="stable").tolist():
             if bounds[state] < objective:
@@ -100,7 +109,7 @@ def _fast_max(one: float, other: float) -> float:
 
 
 @kernel
-def _upper_bounds(emissions: Floats, best_emissions: Floats, weights: Floats) -> Floats:
+def _potentials(emissions: Floats, best_emissions: Floats, weights: Floats) -> Floats:
     """For each state, the encoding potential after adding it."""
     bounds = np.zeros(emissions.shape[1])
     for segment in range(len(emissions)):
