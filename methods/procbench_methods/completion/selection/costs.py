@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from procbench import Floats
+from procbench import Floats, Ints
 from procbench_methods.shared.kernels import kernel
 
 # Distances are held in blocks of at most this many (64 MB): one block up to 4,096 segments.
@@ -50,7 +50,10 @@ class FacilityLocation:
         for first in range(0, self.segments, self.block_rows):
             block = slice(first, first + self.block_rows)
             bounds = self.bounds[block]
-            index, gain = _lazy_best(self._distances(block), self.nearest, bounds, bonus[block])
+            # Sorted here, since NumPy's sort is several times as fast as numba's.
+            order = np.argsort(-(bounds + bonus[block]))
+            distances = self._distances(block)
+            index, gain = _lazy_best(distances, self.nearest, bounds, bonus[block], order)
             if gain > best_gain:
                 best_segment = first + index
                 best_gain = gain
@@ -65,19 +68,17 @@ class FacilityLocation:
 
 @kernel
 def _lazy_best(
-    distances: Floats, nearest: Floats, bounds: Floats, bonus: Floats
+    distances: Floats, nearest: Floats, bounds: Floats, bonus: Floats, order: Ints
 ) -> tuple[int, float]:
     """The best candidate, the earliest in a tie. Tightens `bounds` as it goes.
 
-    A gain only falls as representatives are added, so its last known value bounds it, and
-    candidates whose bound is below the best gain so far needn't be evaluated.
+    A gain only falls as representatives are added, so its last known value bounds it. Candidates
+    come in `order`, by falling bound plus bonus, and those below the best so far are skipped.
     """
     best_candidate = -1
     best_gain = -np.inf
-    excluded = np.isinf(bonus)
-    priorities = np.where(excluded, bonus, bounds + bonus)
-    for candidate in np.argsort(-priorities):
-        if excluded[candidate] or priorities[candidate] < best_gain:
+    for candidate in order:
+        if np.isinf(bonus[candidate]) or bounds[candidate] + bonus[candidate] < best_gain:
             break
         bounds[candidate] = _mean_saving(distances[candidate], nearest)
         gain = bounds[candidate] + bonus[candidate]
