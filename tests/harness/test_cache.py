@@ -112,6 +112,23 @@ def test_a_package_that_is_linked_into_site_packages_is_the_users_own(tmp_path, 
     assert procbench.cached(module.work)["value"] == 5
 
 
+def test_a_link_that_is_turned_to_another_version_is_followed(tmp_path, monkeypatch):
+    link = tmp_path / "current"
+    monkeypatch.syspath_prepend(link)
+    for version in (1, 2):
+        folder = tmp_path / f"version{version}"
+        folder.mkdir()
+        (folder / "turned_helper.py").write_text(f"VERSION = {version}")
+        (folder / "turned.py").write_text(
+            "def work():\n    import turned_helper\n    return {'value': turned_helper.VERSION}"
+        )
+        link.unlink(missing_ok=True)
+        link.symlink_to(folder)
+        importlib.invalidate_caches()
+        assert procbench.cached(importlib.import_module("turned").work)["value"] == version
+        del sys.modules["turned"], sys.modules["turned_helper"]
+
+
 def test_a_library_that_is_upgraded_between_two_calls_is_noticed(tmp_path, monkeypatch):
     site = tmp_path / "site-packages"
     (site / "upgraded-0.dist-info").mkdir(parents=True)

@@ -17,8 +17,8 @@ from types import ModuleType
 from typing import Any
 
 from procbench.cache import imports
-from procbench.cache.digest import digest
-from procbench.cache.imports import UNKNOWN, code_hash, module_file, origin
+from procbench.cache.digest import change_stamp, digest
+from procbench.cache.imports import UNKNOWN, code_hash, module_file, origin, resolved
 
 _MODULE_ENDINGS = (f"{os.sep}__init__.py", *EXTENSION_SUFFIXES, ".py")
 _NEVER_HASHED = sys.stdlib_module_names | {"", "__main__"}
@@ -204,7 +204,7 @@ class _Finder:
             stems = (os.sep.join([folder, *name.split(".")]) for folder in folders)  # noqa: PTH118
             paths = (stem + ending for stem in stems for ending in _MODULE_ENDINGS)
             file = next(filter(os.path.isfile, paths), None)
-            self._found[name] = None if file is None else Path(file).resolve()
+            self._found[name] = None if file is None else resolved(file)
         return self._found[name]
 
 
@@ -221,8 +221,7 @@ def _module_name(file: Path) -> str:
 def _imported_names(file: Path) -> frozenset[str]:
     """Every name that may be a module which the file imports, at its top or in a function."""
     try:
-        status = file.stat()
-        return _read_imported_names((status.st_size, status.st_mtime_ns, status.st_ctime_ns), file)
+        return _read_imported_names(change_stamp(file), file)
     except (OSError, SyntaxError, ValueError):  # Importing it would fail too, and say why.
         return frozenset()
 

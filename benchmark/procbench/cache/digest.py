@@ -55,6 +55,11 @@ def _features_or_digest(video: Video) -> Any:
 
 
 def file_stamp(path: Path) -> tuple[str, int, int, int]:
+    """Tells a file from any other, and from itself before a change."""
+    return str(path.resolve()), *change_stamp(path)
+
+
+def change_stamp(path: Path) -> tuple[int, int, int]:
     """Changes whenever the file does, without reading it."""
     status = path.stat()
-    return str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns

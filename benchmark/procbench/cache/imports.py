@@ -32,6 +32,7 @@ added_to_path: dict[Path, set[str]] = defaultdict(set)
 """For each file, what its method or cached step added to `sys.path` as it ran."""
 
 _running: list[Path] = []
+_resolved: dict[str, Path] = {}
 
 _HARNESS = Path(__file__).resolve().parents[1]
 _STANDARD_LIBRARY = Path(os.__file__).resolve().parent
@@ -57,20 +58,30 @@ def origin(file: str | Path) -> Origin:
     return "own"
 
 
+def resolved(file: str) -> Path:
+    """`Path.resolve`, which is slow, remembered for as long as both paths lead to one file."""
+    with suppress(KeyError, OSError):
+        if _resolved[file].samefile(file):
+            return _resolved[file]
+    _resolved[file] = Path(file).resolve()
+    return _resolved[file]
+
+
 def module_file(module: object) -> Path | None:
     """The file that a module came from, if it still exists."""
     # Not getattr, which makes a lazy module load.
     file = inspect.getattr_static(module, "__file__", None)
-    if isinstance(file, str) and Path(file).is_file():
-        return Path(file).resolve()
-    return None
+    if not isinstance(file, str):
+        return None
+    path = resolved(file)
+    return path if path.is_file() else None
 
 
 def own_file(module: object) -> Path | None:
     """The same for a module of the user's own, and None for any other."""
     file = inspect.getattr_static(module, "__file__", None)
     if isinstance(file, str) and origin(file) == "own":
-        return Path(file).resolve()
+        return resolved(file)
     return None
 
 
@@ -145,7 +156,7 @@ def _on_audit_event(event: str, arguments: tuple[Any, ...]) -> None:
 def _note_execution(name: str) -> None:
     if not name.endswith(".py") or origin(name) == "library":
         return
-    file = Path(name).resolve()
+    file = resolved(name)
     if file.is_file():
         executed[file] = code_hash(file)
         imported_by.pop(file, None)
@@ -184,7 +195,7 @@ def _importer() -> Path | None:
         code = frame.f_code
         whose = origin(code.co_filename)
         if whose == "own" and (_running or code.co_name == "<module>"):
-            return Path(code.co_filename).resolve()
+            return resolved(code.co_filename)
         if whose == "harness" and frame.f_globals.get("__name__") not in _LOADERS:
             break
         frame = frame.f_back
