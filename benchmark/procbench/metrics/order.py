@@ -77,7 +77,7 @@ def order_agreement(
     cluster_order = _listed_first(procedure, clusters)
 
     # Numbering both sides by order makes ties in the matching independent of the ids.
-    counts = overlap_counts(_ranks(steps, step_order), _ranks(clusters, cluster_order))
+    counts = overlap_counts([_ranks(steps, step_order)], [_ranks(clusters, cluster_order)])
     matching = match("jaccard", counts)
     if len(step_order) == 1:
         # With one step there are no pairs: it is enough that its cluster is listed.
@@ -99,8 +99,8 @@ def _listed_first(procedure: Sequence[int], clusters: Sequence[Ints]) -> list[in
     return list(dict.fromkeys([*procedure, *others]))
 
 
-def _ranks(videos: Sequence[Ints], order: Sequence[int]) -> list[Ints]:
-    """The same labelling, with each id replaced by its index in `order`."""
+def _ranks(videos: Sequence[Ints], order: Sequence[int]) -> Ints:
+    """The rows of all videos, with each id replaced by its index in `order`."""
     ids = np.array([BACKGROUND, *order])
     rising = np.argsort(ids)
-    return [rising[np.searchsorted(ids[rising], labels)] - 1 for labels in videos]
+    return rising[np.searchsorted(ids[rising], joined(videos))] - 1
