@@ -9,6 +9,7 @@ from typing import TypeVar
 Answer = TypeVar("Answer")
 
 PROCBENCH = [sys.executable, "-m", "procbench"]
+TURNS = 21
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,16 @@ def best_of(repeats: int, work: Callable[[], Answer]) -> tuple[float, Answer]:
         answer = work()
         times.append(time.perf_counter() - started)
     return min(times), answer
+
+
+def in_turns(ours: Callable[[], object], baseline: Callable[[], object]) -> tuple[float, float]:
+    """Both wall times in the turn with the median ratio.
+
+    A shared machine's speed drifts over seconds, so short works are only comparable side by side.
+    """
+    turns = [(best_of(1, ours)[0], best_of(1, baseline)[0]) for _ in range(TURNS)]
+    turns.sort(key=lambda turn: turn[0] / turn[1])
+    return turns[TURNS // 2]
 
 
 def duration(seconds: float) -> str:

@@ -11,7 +11,7 @@ from hmmlearn import _hmmc
 from hmmlearn.hmm import GaussianHMM
 
 import procbench
-from perf.common import Line, at_most, best_of, speedup
+from perf.common import Line, at_most, best_of, in_turns, speedup
 from perf.generate import procel_task
 from procbench.contracts.seeds import derive_rng
 from procbench_methods.discovery.jointseqfl.hmm import (
@@ -57,8 +57,8 @@ def measure() -> Iterator[Line]:
     # By default K = 15 gets a budget of 18, and so a selection and an alignment of its own.
     for setting, budget in (("the defaults", None), ("the paper's budget", BUDGET)):
         method = JointSeqFL(budget=budget)
-        one, _ = best_of(5, partial(run, method, task, [10]))
-        four, _ = best_of(5, partial(run, method, task, [7, 10, 12, 15]))
+        sweep = partial(run, method, task)
+        four, one = in_turns(partial(sweep, [7, 10, 12, 15]), partial(sweep, [10]))
         yield at_most(f"K = 7, 10, 12, 15 against one K, with {setting}", four, one, 1.3)
 
 

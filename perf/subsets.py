@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from perf.common import Line, best_of, speedup
+from perf.common import Line, best_of, in_turns, speedup
 from procbench import Floats
 from procbench_methods.completion.selection.costs import FacilityLocation, LinearCoding
 from procbench_methods.completion.selection.greedy import select
@@ -29,21 +29,23 @@ def embeddings(count: int) -> Floats:
 
 
 def facility_location(points: Floats) -> Line:
-    """Every side goes from the points to the choice, and is warmed up by its first repeat."""
-    ours, chosen = best_of(5, lambda: select(FacilityLocation(points), (), BUDGET))
-    rivals = {
-        "apricot-select": best_of(2, partial(with_apricot, points)),
-        "submodlib-py": best_of(5, partial(with_submodlib, points)),
-    }
-    name = min(rivals, key=lambda name: rivals[name][0])
-    objectives = [mean_distance(points, answer) for _, answer in rivals.values()]
-    agree = np.allclose(objectives, mean_distance(points, chosen), rtol=1e-6)
+    """Every side goes from the points to the choice, and is warmed up by its first call."""
+    rivals = {"apricot-select": with_apricot, "submodlib-py": with_submodlib}
+    trials = {name: best_of(2, partial(rival, points)) for name, rival in rivals.items()}
+    objectives = [mean_distance(points, answer) for _, answer in trials.values()]
+    agree = np.allclose(objectives, mean_distance(points, with_procbench(points)), rtol=1e-6)
+    name = min(trials, key=lambda name: trials[name][0])
+    ours, baseline = in_turns(partial(with_procbench, points), partial(rivals[name], points))
     work = f"Facility-location greedy, {len(points):,} segments, budget {BUDGET}, against {name}"
-    return speedup(work, ours, rivals[name][0], 6, agree=agree)
+    return speedup(work, ours, baseline, 6, agree=agree)
 
 
 def mean_distance(points: Floats, chosen: list[int]) -> float:
     return float(np.square(points[:, None] - points[chosen]).sum(axis=2).min(axis=1).mean())
+
+
+def with_procbench(points: Floats) -> list[int]:
+    return select(FacilityLocation(points), (), BUDGET)
 
 
 def with_apricot(points: Floats) -> list[int]:
