@@ -23,6 +23,8 @@ _DECORATED = (staticmethod, classmethod)
 _VALUES = (int, float, str, type(None), bytes, range, Enum, PurePath, np.generic)
 _CONTAINERS = (tuple, list, dict, set, frozenset, np.ndarray, Namespace, SimpleNamespace, BaseModel)
 _CALLABLES = (FunctionType, CodeType, partial, type)
+_SETTINGS = (*_VALUES, *_CONTAINERS, *_CALLABLES)
+_SETS = (set, frozenset)
 # A list that a function only adds to, such as a log of its calls, can't affect its result.
 _ADDING = (("append",), ("extend",), ("add",))
 _MISSING = object()
@@ -64,11 +66,9 @@ class _StatePickler(pickle.Pickler):
         self._is_users_module = cache(_is_users_module)
 
     def persistent_id(self, value: Any) -> Any:
-        """Stands in for values whose pickles differ from one process to the next."""
-        if isinstance(value, set | frozenset) and all(isinstance(item, str) for item in value):
+        """Stands in for a set of names, whose order differs from one process to the next."""
+        if isinstance(value, _SETS) and all(isinstance(item, str) for item in value):
             return sorted(value)
-        if "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor):
-            return value.detach().cpu().numpy()
         return None
 
     def reducer_override(self, value: Any) -> Any:
@@ -89,6 +89,8 @@ class _StatePickler(pickle.Pickler):
         elif isinstance(value, type) and self._is_users(value):
             self.definitions.append(value)
             content = _class_content(value)
+        elif "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor):
+            content = value.detach().cpu().numpy()  # Its own pickle holds a memory address.
         else:
             return NotImplemented
         # As an object's state, which may refer back to the object.
@@ -160,7 +162,7 @@ def _unwrapped(value: Any) -> Any:
 
 def _may_be_setting(value: Any) -> bool:
     """Not any object: the pickle of some differs in each process."""
-    return isinstance(value, (*_VALUES, *_CONTAINERS, *_CALLABLES)) or is_dataclass(value)
+    return isinstance(value, _SETTINGS) or is_dataclass(value)
 
 
 def _class_content(kind: type) -> object:
