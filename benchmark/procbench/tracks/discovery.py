@@ -150,7 +150,8 @@ def listed_overlaps(counts: Ints) -> list[tuple[tuple[int, int, int], ...]]:
     cluster_ids = [*range(counts.shape[1] - 1), BACKGROUND]
     step_ids = [*range(counts.shape[2] - 1), BACKGROUND]
     overlaps: list[list[tuple[int, int, int]]] = [[] for _ in counts]
-    cells = np.argwhere(counts).tolist()
-    for (video, cluster, step), rows in zip(cells, counts[counts > 0].tolist(), strict=True):
+    cells = np.nonzero(counts)
+    columns = [column.tolist() for column in (*cells, counts[cells])]
+    for video, cluster, step, rows in zip(*columns, strict=True):
         overlaps[video].append((cluster_ids[cluster], step_ids[step], rows))
     return [tuple(shared) for shared in overlaps]
