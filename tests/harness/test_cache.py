@@ -1,13 +1,16 @@
 import dataclasses
 import functools
 import importlib
+import os
 import random
+import shutil
 import sys
 import threading
 
 import numba
 import numpy as np
 import pytest
+import torch
 
 import procbench
 
@@ -112,21 +115,44 @@ def test_a_package_that_is_linked_into_site_packages_is_the_users_own(tmp_path, 
     assert procbench.cached(module.work)["value"] == 5
 
 
-def test_a_link_that_is_turned_to_another_version_is_followed(tmp_path, monkeypatch):
+@pytest.mark.parametrize("copy_unchanged", [shutil.copy, os.link])
+def test_a_link_that_is_turned_to_another_version_is_followed(
+    copy_unchanged, tmp_path, monkeypatch
+):
+    unchanged = tmp_path / "unchanged.py"
+    unchanged.write_text(
+        "def work():\n    from turned import helper\n    return {'value': helper.VERSION}"
+    )
     link = tmp_path / "current"
     monkeypatch.syspath_prepend(link)
     for version in (1, 2):
-        folder = tmp_path / f"version{version}"
-        folder.mkdir()
-        (folder / "turned_helper.py").write_text(f"VERSION = {version}")
-        (folder / "turned.py").write_text(
-            "def work():\n    import turned_helper\n    return {'value': turned_helper.VERSION}"
-        )
+        package = tmp_path / f"version{version}/turned"
+        package.mkdir(parents=True)
+        copy_unchanged(unchanged, package / "__init__.py")
+        (package / "helper.py").write_text(f"VERSION = {version}")
         link.unlink(missing_ok=True)
-        link.symlink_to(folder)
+        link.symlink_to(package.parent)
         importlib.invalidate_caches()
         assert procbench.cached(importlib.import_module("turned").work)["value"] == version
-        del sys.modules["turned"], sys.modules["turned_helper"]
+        del sys.modules["turned"], sys.modules["turned.helper"]
+
+
+WEIGHTS = {}
+
+
+def weights_sum():
+    CALLS.append(None)
+    return {"value": WEIGHTS["layer"].sum().item()}
+
+
+def test_a_tensor_counts_by_its_content(monkeypatch):
+    monkeypatch.setitem(WEIGHTS, "layer", torch.nn.Parameter(torch.ones(2)))
+    assert procbench.cached(weights_sum)["value"] == 2
+    WEIGHTS["layer"] = torch.nn.Parameter(torch.ones(2))
+    assert procbench.cached(weights_sum)["value"] == 2
+    assert len(CALLS) == 1
+    WEIGHTS["layer"].data[0] = 5
+    assert procbench.cached(weights_sum)["value"] == 6
 
 
 def test_a_library_that_is_upgraded_between_two_calls_is_noticed(tmp_path, monkeypatch):

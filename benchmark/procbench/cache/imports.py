@@ -59,11 +59,13 @@ def origin(file: str | Path) -> Origin:
 
 
 def resolved(file: str) -> Path:
-    """`Path.resolve`, which is slow, remembered for as long as both paths lead to one file."""
+    """A path without its symbolic links. That is slow, so it is kept while it leads to the file."""
     with suppress(KeyError, OSError):
-        if _resolved[file].samefile(file):
-            return _resolved[file]
-    _resolved[file] = Path(file).resolve()
+        known = _resolved[file]
+        # Hard links are one file in several folders, and its neighbours there may differ.
+        if known.samefile(file) and known.stat().st_nlink == 1:
+            return known
+    _resolved[file] = Path(os.path.realpath(file))  # Unlike `resolve`, it never raises on a loop.
     return _resolved[file]
 
 
