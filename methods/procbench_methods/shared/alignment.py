@@ -153,8 +153,8 @@ def _round(vertices: Ints, weights: Floats, starts: Ints, slot_count: int) -> In
     for sequence in range(len(starts) - 1):
         start, end = starts[sequence], starts[sequence + 1]
         costs = np.zeros((end - start, slot_count))
-        for vertex, weight in enumerate(weights):
-            for item, slot in enumerate(vertices[vertex, start:end]):
+        for index, weight in enumerate(weights):
+            for item, slot in enumerate(vertices[index, start:end]):
                 costs[item, slot] -= weight
         for item, place in enumerate(place_in_order(costs, np.arange(end - start))):
             places[start + item] = place

@@ -73,7 +73,7 @@ def _lazy_best(
     """The best candidate, the earliest in a tie. Tightens `bounds` as it goes.
 
     A gain only falls as representatives are added, so its last known value bounds it. Candidates
-    come in `order`, by falling bound plus bonus, and those below the best so far are skipped.
+    come in `order`, by falling bound plus bonus, so the first below the best so far ends it.
     """
     best_candidate = -1
     best_gain = -np.inf

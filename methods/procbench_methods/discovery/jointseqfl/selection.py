@@ -66,13 +66,7 @@ def select_states(model: StateModel, budget: int, beta: float) -> list[int]:
     chosen: list[int] = []
     objective = -np.inf
     while len(chosen) < budget:
-        # Log transitions are at most 0, so the objective without them is a bound.
-        bounds = _ROOM_FOR_ROUNDING * _potentials(emissions, best_emissions, weights)
-        if chosen:
-            # Another is the present objective, plus the most that a state could add to it.
-            break_even = best_emissions - allowance
-            gains = _potentials(emissions, break_even, weights) - weights @ break_even
-            bounds = np.minimum(bounds, _ROOM_FOR_ROUNDING * objective + gains)
+        bounds = _upper_bounds(emissions, best_emissions, weights, objective, allowance)
         winner = -1
         for state in np.argsort(-bounds, kind="stable").tolist():
             if bounds[state] < objective:
@@ -92,6 +86,21 @@ def select_states(model: StateModel, budget: int, beta: float) -> list[int]:
     return chosen
 
 
+def _upper_bounds(
+    emissions: Floats, best_emissions: Floats, weights: Floats, objective: float, allowance: float
+) -> Floats:
+    """For each state, a value that the objective can't exceed once the state is added."""
+    # Log transitions are at most 0, so the objective without them is one bound.
+    bounds = _ROOM_FOR_ROUNDING * _potentials(emissions, best_emissions, weights)
+    if objective == -np.inf:
+        return bounds
+    # Another is the present objective, plus the most that the state could add to it.
+    break_even = best_emissions - allowance
+    gains = _potentials(emissions, break_even, weights) - weights @ break_even
+    tightest: Floats = np.minimum(bounds, _ROOM_FOR_ROUNDING * objective + gains)
+    return tightest
+
+
 def assign(model: StateModel, states: list[int], beta: float) -> list[Ints]:
     """For each video, the best sequence of the given states, one for each segment."""
     initial = beta * model.initial
@@ -109,15 +118,15 @@ def _fast_max(one: float, other: float) -> float:
 
 
 @kernel
-def _potentials(emissions: Floats, best_emissions: Floats, weights: Floats) -> Floats:
-    """For each state, the encoding potential after adding it."""
-    bounds = np.zeros(emissions.shape[1])
+def _potentials(emissions: Floats, lowest: Floats, weights: Floats) -> Floats:
+    """For each state, the weighted sum of its emissions, each raised to its segment's `lowest`."""
+    potentials = np.zeros(emissions.shape[1])
     for segment in range(len(emissions)):
         weight = weights[segment]
-        best_so_far = best_emissions[segment]
-        for state in range(len(bounds)):
-            bounds[state] += weight * _fast_max(emissions[segment, state], best_so_far)
-    return bounds
+        at_least = lowest[segment]
+        for state in range(len(potentials)):
+            potentials[state] += weight * _fast_max(emissions[segment, state], at_least)
+    return potentials
 
 
 @kernel
