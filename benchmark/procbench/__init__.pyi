@@ -11,8 +11,8 @@ from .api.suite import run_suite as run_suite
 from .api.suite import suite_tasks as suite_tasks
 from .api.tune import tune as tune
 from .cache.files import atomic_write as atomic_write
-from .cache.steps import cache_folder as cache_folder
 from .cache.steps import cached as cached
+from .cache.store import cache_folder as cache_folder
 from .contracts.arrays import BACKGROUND as BACKGROUND
 from .contracts.arrays import Floats as Floats
 from .contracts.arrays import Ints as Ints

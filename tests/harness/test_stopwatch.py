@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from procbench.cache import stopwatch as timing
-from procbench.cache.steps import remember
+from procbench.cache.store import remember
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from procbench.api.model import Description, Model
 from procbench.api.videos import as_video, prepared
 from procbench.cache.generators import seeded_generators
-from procbench.cache.steps import library_versions
+from procbench.cache.store import library_versions
 from procbench.contracts.arrays import BACKGROUND, Ints
 from procbench.contracts.data import Dataset, Task, Video
 from procbench.contracts.fitting import UNLABELLED, FittableMethod, FitTask

@@ -58,7 +58,7 @@ def run_suite(
         device: For methods that use torch: "auto", "cpu" or "cuda".
         timeout: The seconds that a method may take for one unit.
         out: The results folder. Without one, nothing is saved or reused.
-        force: Run finished units again.
+        force: Run finished units again, and their cached steps.
 
     Returns:
         The results of all its runs.

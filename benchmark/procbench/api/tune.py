@@ -79,7 +79,7 @@ def tune(
         timeout: The seconds that a method may take for one unit.
         out: The results folder. The trials go to its subfolder `.trials`. Without one, nothing is
             saved or reused.
-        force: Run finished trials again.
+        force: Run finished trials again, and their cached steps.
 
     Returns:
         One result, whose `search` tells what was chosen. If any unit fails, it is listed in

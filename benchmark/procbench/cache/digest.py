@@ -28,6 +28,8 @@ def _pieces(value: Any) -> Iterator[Any]:
     elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
         yield f"{value.dtype.str}{value.shape}".encode()
         yield np.ascontiguousarray(value).data
+    elif isinstance(value, Path):  # Its name alone. `named_files_digest` covers its content.
+        yield from _pieces(("path", str(value)))
     elif isinstance(value, list | tuple):
         yield f"[{len(value)}:".encode()
         for item in value:

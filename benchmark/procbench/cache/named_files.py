@@ -1,4 +1,4 @@
-"""A hash of the files and folders that a method's parameters name, such as a checkpoint."""
+"""A hash of the files and folders that parameters or arguments name, such as a checkpoint."""
 
 import dataclasses
 import hashlib
@@ -11,7 +11,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from procbench.cache.digest import digest, file_stamp
-from procbench.cache.steps import remember
+from procbench.cache.store import remember
+from procbench.contracts.data import Video
 
 # Smaller files are hashed sooner than their stored hash is read.
 _LARGE_BYTES = 1_000_000
@@ -19,6 +20,8 @@ _LARGE_BYTES = 1_000_000
 
 def named_paths(value: Any) -> Iterator[Path]:
     """Every `Path` in a value, also inside lists, dictionaries and models."""
+    if isinstance(value, Video):  # It is known by its features, wherever they came from.
+        return
     if isinstance(value, Path):
         yield value
     elif isinstance(value, BaseModel):

@@ -34,7 +34,7 @@ Jobs = Annotated[int, Option(metavar="N", help="Local processes.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")]
 Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="For torch methods.")]
 Timeout = Annotated[float | None, Option(metavar="SECONDS", help="For each unit.")]
-Force = Annotated[bool, Option("--force", help="Run finished units again.")]
+Force = Annotated[bool, Option("--force", help="Run finished units and their cached steps again.")]
 
 
 def require_dataset_for_data(dataset: str | None, data: Path | None) -> None:

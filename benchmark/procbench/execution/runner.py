@@ -1,6 +1,7 @@
 """Works through a plan: reuses what is stored, runs the rest, and saves each unit as it ends."""
 
 import logging
+import uuid
 from collections import deque
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -56,9 +57,10 @@ def execute(plan: Plan, how: Execution, progress: Progress | None = None) -> Out
     if how.out is not None and plan.units:
         store.prepare_folder(how.out)
     queue = _WorkQueue(how, progress)
+    forced_run = uuid.uuid4().hex if how.force else None
     # Traced units come first, so that a fold which others share with them is traced.
     for unit in sorted(plan.units.values(), key=lambda unit: not unit.trace):
-        queue.add(unit)
+        queue.add(replace(unit, forced_run=forced_run))
     if queue.waiting:
         with executor as started:
             queue.work(started)

@@ -59,7 +59,7 @@ def describe_features(path: Path, *, array: str | None = None) -> FeatureFile:
     if path.suffix.lower() in HDF5_SUFFIXES:
         return FeatureFile(_matrix_shape(hdf5_shape(path, array), path))
     from procbench.cache.digest import digest, file_stamp
-    from procbench.cache.steps import remember
+    from procbench.cache.store import remember
 
     try:
         key = digest("text layout", _parser_digest(), file_stamp(path))
@@ -140,7 +140,7 @@ def read_features(path: Path, *, array: str | None = None) -> Floats:
     if path.suffix.lower() in HDF5_SUFFIXES:
         values = load_hdf5(path, array)
         return checked_features(values.reshape(_matrix_shape(values.shape, path)), path)
-    from procbench.cache.steps import remember
+    from procbench.cache.store import remember
 
     text = read_text(path, limit=MAX_TEXT_FEATURE_BYTES)
     key = f"text features {_parser_digest()} {hashlib.sha256(text.encode()).hexdigest()}"

@@ -4,7 +4,7 @@ import secrets
 from dataclasses import replace
 
 from procbench.cache.digest import digest
-from procbench.cache.steps import library_versions
+from procbench.cache.store import library_versions
 from procbench.results.record import UnitInfo
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from procbench.cache.code import Code
-from procbench.cache.steps import library_versions
+from procbench.cache.store import library_versions
 from procbench.contracts.data import Task
 from procbench.contracts.method import Method
 from procbench.planning.resolve import DataAddress
@@ -66,6 +66,8 @@ class Unit:
     metrics: tuple[str, ...] = ()
     """The registered metrics to add to the track's own."""
     trace: bool = False
+    forced_run: str | None = None
+    """The id of its run, if that may reuse no step that an earlier run has cached."""
     input_code: str | None = None
     """The planner's `track.input_code`, which is part of the key."""
     folds: tuple[UnitInfo, ...] = ()

@@ -3,7 +3,7 @@
 import numpy as np
 
 from procbench.cache.digest import digest, file_stamp
-from procbench.cache.steps import remember
+from procbench.cache.store import remember
 from procbench.contracts.arrays import run_bounds
 from procbench.contracts.data import Task, Video
 from procbench.errors import InputError, wrap_plugin_errors
