@@ -39,6 +39,17 @@ jobs:
         env:
           PROCBENCH_TEST_DATA: data
 
+  # Some libraries' newest releases install only on a newer Python.
+  newest-python:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - run: make test
+
   lowest-versions:
     runs-on: ubuntu-latest
     timeout-minutes: 60

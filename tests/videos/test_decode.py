@@ -167,3 +167,10 @@ def test_without_the_video_extra_the_commands_load_and_say_what_to_install(tmp_p
     assert done.returncode == 2
     assert 'pip install ".[video]"' in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_tag_that_is_not_utf_8_does_not_stop_a_video(tmp_path):
+    path = write_video(tmp_path / "a.mkv", counting(20))
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Café".encode("latin-1")))
+    assert len(list(decode_frames(path))) == 20
