@@ -13,7 +13,13 @@ from procbench_discover.extraction import ExtractorChoice
 from procbench_discover.files import MODEL_FILE, Output, write_files
 from procbench_discover.labels import LabelFile, choose_labels, find_label_files
 from procbench_discover.learning import MethodChoice, learn
-from procbench_discover.naming import lost_names, name_steps, unlabelled_steps, with_earlier_names
+from procbench_discover.naming import (
+    lost_names,
+    name_steps,
+    relabelled_steps,
+    unlabelled_steps,
+    with_earlier_names,
+)
 from procbench_discover.output import OutputFolder
 from procbench_discover.procedure import Procedure, label_recordings
 from procbench_discover.recordings import Recordings, load_alike, load_new
@@ -204,7 +210,7 @@ def _discover_task(
             f"With only {counted(len(procedure.cycles), 'cycle')} of the job, the result is little "
             "better than equal slices. Record the job more often, or give --labels."
         )
-    notes += _notes_on_names(procedure, earlier, names)
+    notes += _notes_on_names(learned.procedure, procedure, earlier, names)
     run = Run(
         name=task.name,
         method=Path(choice.name).name,  # Of path/file.py:Class, the path stays private.
@@ -231,9 +237,15 @@ def _read_labels(
 
 
 def _notes_on_names(
-    procedure: Procedure, earlier: Procedure | None, names: Sequence[str]
+    as_labelled: Procedure, procedure: Procedure, earlier: Procedure | None, names: Sequence[str]
 ) -> list[str]:
     notes = []
+    changes = [f"{old} as {new}" for old, new in relabelled_steps(as_labelled, earlier)]
+    if changes:
+        notes.append(
+            f"Your labels name steps of the last run otherwise: {', '.join(changes)}. If you "
+            "didn't mean that, correct the names in the labels."
+        )
     spare = [name for name in names[len(procedure.steps) :] if name]
     if spare:
         notes.append(f"There are more names than steps. Not used: {', '.join(spare)}.")

@@ -29,12 +29,12 @@ class LabelFile:
     """What one file says about one recording."""
 
     path: Path
-    key: str
-    """What it is known by at a later run. For --labels that is the recording, as files move."""
     video: str
     spans: tuple[io.Span, ...]
     is_edit: bool = False
     """Whether it is a file of the output, which speaks of the whole recording."""
+    is_matched: bool = True
+    """If not, `video` is none of the recordings yet, and the spans weren't read."""
 
 
 def read_spans_by_video(
@@ -69,8 +69,8 @@ def find_label_files(
         renamed = [replace(video, name=name) for name, video in matches.items()]
         for name, spans in read_spans_by_video(path, renamed, options).items():
             if name in matches:
-                labelled = matches[name].name
-                found.append(LabelFile(path, f"labels/{labelled}", labelled, spans))
+                found.append(LabelFile(path, matches[name].name, spans))
+        found += [LabelFile(path, name, (), is_matched=False) for name in unknown]
         if path.parent != folder and path.stem in matches:
             video = matches[path.stem]
             if "/" in video.name and video.group not in path.parts:
@@ -80,7 +80,7 @@ def find_label_files(
     if unknown_by_file:
         names = [name for unknown in unknown_by_file.values() for name in unknown]
         notes.append(_note_on_unknown(first_few(list(unknown_by_file)), names))
-    if not found:
+    if not any(file.is_matched for file in found):
         cause = f"{notes[0]} " if notes else ""
         raise InputError(
             f"--labels {source} has no spans for any of the recordings. {cause}Name each file "
@@ -98,7 +98,8 @@ def choose_labels(
     """Each recording's labels, from its newest file. Also notes that say what was taken."""
     files_by_video = defaultdict(list)
     for file in sorted(files, key=lambda file: file.path.stat().st_mtime_ns):
-        files_by_video[file.video].append(file)
+        if file.is_matched:
+            files_by_video[file.video].append(file)
     labels = {}
     notes = []
     for video in videos:
@@ -113,11 +114,11 @@ def choose_labels(
         labels[video.name] = given
         notes += _notes_on_overlaps(newest)
 
-        overruled = [file.path.name for file in older if file.spans != newest.spans]
+        overruled = [file.path for file in older if file.spans != newest.spans]
         if overruled:
+            first, *others = _distinct_names([newest.path, *overruled])
             notes.append(
-                f"For {video.name}, {newest.path.name} counts, as it is newer than "
-                f"{first_few(overruled)}."
+                f"For {video.name}, {first} counts, as it is newer than {first_few(others)}."
             )
     whole = [name for name, given in labels.items() if given.is_whole]
     partial = [name for name, given in labels.items() if not given.is_whole]
@@ -132,6 +133,14 @@ def choose_labels(
         else:
             notes.append(f"{path.name} is kept but not used: {name} is not among these.")
     return labels, notes
+
+
+def _distinct_names(paths: Sequence[Path]) -> list[str]:
+    """The files' names, with their folders if two are alike."""
+    names = [path.name for path in paths]
+    if len(set(names)) == len(names):
+        return names
+    return [f"{path.absolute().parent.name}/{path.name}" for path in paths]
 
 
 def _may_hold_labels(path: Path) -> bool:

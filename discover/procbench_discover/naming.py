@@ -50,6 +50,15 @@ def lost_names(procedure: Procedure, earlier: Procedure | None) -> list[str]:
     return [name for name in names if name not in kept]
 
 
+def relabelled_steps(procedure: Procedure, earlier: Procedure | None) -> list[tuple[str, str]]:
+    """The user's names of the earlier run whose steps the labels call otherwise, and how."""
+    if earlier is None:
+        return []
+    matches = _match_steps(procedure, earlier)
+    pairs = [(earlier.steps[old].name, procedure.steps[new].name) for new, old in matches]
+    return [(old, new) for old, new in pairs if new and new != old and not is_placeholder(old)]
+
+
 def unlabelled_steps(earlier: Procedure | None, labels: Mapping[str, GivenLabels]) -> list[str]:
     """The earlier run's steps that the user's corrections neither name nor give a new name.
 

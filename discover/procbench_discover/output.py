@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from procbench import InputError, atomic_write, io
 from procbench_discover.document import read_document
@@ -17,7 +17,7 @@ from procbench_discover.editors import LABEL_STUDIO_TASKS
 from procbench_discover.exports import span_files
 from procbench_discover.labels import LabelFile, read_spans_by_video
 from procbench_discover.naming import with_former_names
-from procbench_discover.renames import Renames
+from procbench_discover.renames import KnownFile, Renames
 from procbench_discover.spreadsheets import with_original_names, without_quote
 
 _CHECKSUMS_FILE = "checksums.json"
@@ -40,8 +40,20 @@ class _Checksums(BaseModel, defer_build=True):
     files: dict[str, _Written]
     step_names: list[str] = []
     """As in procedure.json, to tell which the user has renamed there."""
-    renamed: dict[str, dict[str, str]] = {}
-    """For each label file, what its names for the steps have become."""
+    label_files: dict[str, KnownFile] = {}
+    renamed: dict[str, dict[str, str]] = Field(default={}, exclude=True)
+    """The older form of `label_files`, by an edited file's name or by labels/<recording>."""
+
+    def known_files(self) -> dict[str, KnownFile]:
+        known = {}
+        # Of two for one recording the later counts, which must be that of --labels.
+        for key in sorted(self.renamed, key=lambda key: key.startswith("labels/")):
+            if key.startswith("labels/"):
+                videos = [key.removeprefix("labels/")]
+            else:
+                videos = list(self.files[key].spans) if key in self.files else [_video_of(key)]
+            known[key] = KnownFile(videos=tuple(videos), renamed=self.renamed[key])
+        return known | self.label_files
 
 
 class OutputFolder:
@@ -54,8 +66,8 @@ class OutputFolder:
         if self.earlier is not None:
             procedure = with_former_names(self.earlier.procedure, checksums.step_names)
             self.earlier = replace(self.earlier, procedure=procedure)
-        self.renames = Renames(checksums.renamed, checksums.step_names)
-        self._earlier_renamed = checksums.renamed
+        self._earlier_known = checksums.known_files()
+        self.renames = Renames(path, self._earlier_known, checksums.step_names)
         self._written = checksums.files
         self._edited: set[str] = set()
 
@@ -79,7 +91,7 @@ class OutputFolder:
             for video in dict.fromkeys([*spans_by_video, *before]):
                 spans = spans_by_video.get(video, ())
                 if _spans_checksum(spans) != before.get(video):
-                    edits.append(LabelFile(path, name, video, spans, is_edit=True))
+                    edits.append(LabelFile(path, video, spans, is_edit=True))
                     self._edited.add(name)
         return edits
 
@@ -100,19 +112,16 @@ class OutputFolder:
         for name, new in written.items():
             old = self._written.get(name, new)
             either[name] = _Written(sha256=[*old.sha256, *new.sha256], spans=new.spans)
-        self._write_checksums(_Checksums(files=either, renamed=self._earlier_renamed))
+        self._write_checksums(_Checksums(files=either, label_files=self._earlier_known))
         for name, content in files.items():
             with atomic_write(self.path / name) as file:
                 file.write(content)
         for name in replaced:
             if name not in files:
                 (self.path / name).unlink(missing_ok=True)
-        # A file that was written again has the current names.
-        renamed = {
-            key: new for key, new in self.renames.by_file.items() if new and key not in files
-        }
+        known = self.renames.known_after_writing(files)
         self._write_checksums(
-            _Checksums(files=written, step_names=list(step_names), renamed=renamed)
+            _Checksums(files=written, step_names=list(step_names), label_files=known)
         )
         return messages
 

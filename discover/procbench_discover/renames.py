@@ -1,8 +1,12 @@
 """Reads label files whose steps have been renamed since, also to names that other steps had."""
 
+import hashlib
+import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
 
 from procbench import InputError
 from procbench_discover.labels import LabelFile
@@ -10,32 +14,61 @@ from procbench_discover.naming import shared_seconds
 from procbench_discover.procedure import Procedure, Step
 
 
+@dataclass(frozen=True)
+class KnownFile:
+    """A label file as a run last read it."""
+
+    sha256: str = ""
+    videos: tuple[str, ...] = ()
+    renamed: dict[str, str] = field(default_factory=dict)
+    """What its names for the steps have become."""
+
+
 class Renames:
     """A name alone doesn't tell its step: after a swap, A is one step's name and was another's."""
 
-    def __init__(self, by_file: Mapping[str, dict[str, str]], written_names: Sequence[str]) -> None:
-        self.by_file = dict(by_file)
-        """For each label file, what its names for the steps have become."""
+    def __init__(
+        self, folder: Path, known: Mapping[str, KnownFile], written_names: Sequence[str]
+    ) -> None:
+        self._folder = folder.resolve()
+        self._known = dict(known)
+        """By the path from `folder`. The latest to be read come last."""
         self._written_names = written_names
 
     def record(self, old_names: Sequence[str], steps: Sequence[Step]) -> None:
         """Follow the steps that had these names, in this order, and now have others."""
         pairs = zip(old_names, steps, strict=False)
         new_names = {old: step.name for old, step in pairs if old in step.former_names}
-        for key, renamed in self.by_file.items():
-            followed = {name: new_names.get(old, old) for name, old in renamed.items()}
-            self.by_file[key] = new_names | followed
+        for key, known in self._known.items():
+            followed = {name: new_names.get(old, old) for name, old in known.renamed.items()}
+            self._known[key] = replace(known, renamed=new_names | followed)
+
+    def known_after_writing(self, written: Collection[str]) -> dict[str, KnownFile]:
+        """A written file has the current names. The one that was there may turn up elsewhere."""
+        kept = {}
+        for key, known in self._known.items():
+            if key not in written:
+                kept[key] = known
+            elif known.sha256:
+                kept[known.sha256] = replace(known, videos=())
+        return kept
 
     def with_current_names(
         self, files: Sequence[LabelFile], earlier: Procedure | None
     ) -> tuple[list[LabelFile], list[str]]:
         """The files under the names that `earlier` has. Also notes on names with two meanings."""
-        parts_by_file = defaultdict(list)
+        parts_by_key = defaultdict(list)
         for file in files:
-            parts_by_file[file.path].append(file)
-        for parts in parts_by_file.values():
-            known = self._known_renaming(parts)
-            self.by_file |= {part.key: known for part in parts}
+            parts_by_key[self._key(file.path)].append(file)
+        checksums = {
+            key: hashlib.sha256(parts[0].path.read_bytes()).hexdigest()
+            for key, parts in parts_by_key.items()
+        }
+        before = {key: self._recall(key, parts, checksums) for key, parts in parts_by_key.items()}
+        for key, parts in parts_by_key.items():
+            videos = tuple(part.video for part in parts)
+            self._known.pop(key, None)
+            self._known[key] = KnownFile(checksums[key], videos, before[key].renamed)
         if earlier is None:
             return list(files), []
         self.record(self._written_names, earlier.steps)
@@ -44,34 +77,63 @@ class Renames:
         current |= _as_read({step.name: step.name for step in earlier.steps})
         updated = []
         notes = []
-        recorded = dict(self.by_file)
-        for parts in parts_by_file.values():
-            names = current | _as_read(recorded[parts[0].key])
+        for key, parts in parts_by_key.items():
+            file = parts[0]
+            names = current | _as_read(self._known[key].renamed)
             used = list(dict.fromkeys(span.name for part in parts for span in part.spans))
             changed = [name for name in used if names.get(name) != current.get(name)]
-            # The user may have brought the file's names up to date.
-            if changed and _agreement(parts, current, earlier) > _agreement(parts, names, earlier):
+            agreement = partial(_agreement, parts, earlier)
+            is_new = before[key].sha256 != checksums[key]
+            # Whoever edited the file may have brought its names up to date.
+            if changed and is_new and agreement(current) > agreement(names):
                 names = current
-                self.by_file |= {part.key: {} for part in parts}
-                notes.append(f"{parts[0].path.name} is now read with the steps' current names.")
+                self._known[key] = replace(self._known[key], renamed={})
+                notes.append(f"{file.path.name} is now read with the steps' current names.")
             elif changed:
                 pairs = [f"{old} as {names[old]}" for old in used if names.get(old, old) != old]
                 notes.append(
-                    f"{parts[0].path.name} has the names from before a renaming, and is read "
+                    f"{file.path.name} has the names from before a renaming, and is read "
                     f"so: {', '.join(pairs)}."
                 )
-            notes += _check_unmixed(parts[0], used, names, earlier.steps)
+            elif not file.is_edit and (is_new or _adds_recording(parts, earlier)):
+                notes += _notes_on_new_file(file, used, earlier.steps)
+            notes += _check_unmixed(file, used, names, earlier.steps)
             updated += [_with_names(part, names) for part in parts]
         return updated, notes
 
-    def _known_renaming(self, parts: Sequence[LabelFile]) -> dict[str, str]:
-        """A file under --labels may be one of the output's edited files, moved or copied there."""
-        keys = [part.key for part in parts]
-        if not parts[0].is_edit:
-            folder = {".eaf": "elan"}.get(parts[0].path.suffix, "steps")
-            keys += [f"{folder}/{part.video}{part.path.suffix}" for part in parts]
-            keys.append(parts[0].path.name)
-        return next(filter(None, map(self.by_file.get, keys)), {})
+    def _key(self, path: Path) -> str:
+        """Relative, so that the output and the labels can be moved together."""
+        path = path.parent.resolve() / path.name
+        if path.drive == self._folder.drive:
+            path = Path(os.path.relpath(path, self._folder))
+        return path.as_posix()
+
+    def _recall(
+        self, key: str, parts: Sequence[LabelFile], checksums: Mapping[str, str]
+    ) -> KnownFile:
+        """The known file with these bytes, or else at this path, or else for these recordings."""
+        videos = {part.video for part in parts}
+        is_edit = any(part.is_edit for part in parts)
+        best = KnownFile()
+        best_match = (False, False, False)
+        for known_key, known in reversed(self._known.items()):
+            same_takes = not _takes(videos).isdisjoint(_takes(known.videos))
+            has_moved = checksums.get(known_key) != known.sha256
+            match = (
+                # A copy for another recording is a new file, as is a table with only other ones.
+                known.sha256 == checksums[key] and (same_takes or has_moved),
+                known_key == key and (same_takes or is_edit),
+                # An edit starts from the names that we wrote, whatever other files have.
+                not is_edit and not videos.isdisjoint(known.videos),
+            )
+            if match > best_match:
+                best, best_match = known, match
+        return best
+
+
+def _takes(videos: Iterable[str]) -> set[str]:
+    """Of alice/take1, take1: recordings may be moved into folders."""
+    return {video.rpartition("/")[2] for video in videos}
 
 
 def _as_read(names: Mapping[str, str]) -> dict[str, str]:
@@ -84,7 +146,7 @@ def _with_names(file: LabelFile, names: Mapping[str, str]) -> LabelFile:
     return replace(file, spans=tuple(spans))
 
 
-def _agreement(parts: Sequence[LabelFile], names: Mapping[str, str], earlier: Procedure) -> float:
+def _agreement(parts: Sequence[LabelFile], earlier: Procedure, names: Mapping[str, str]) -> float:
     """The seconds in which a file, read with these names, has the step that the last run had."""
     step_of_name = {step.name: index for index, step in enumerate(earlier.steps)}
     timelines = {timeline.name: timeline for timeline in earlier.timelines}
@@ -97,12 +159,32 @@ def _agreement(parts: Sequence[LabelFile], names: Mapping[str, str], earlier: Pr
     return seconds
 
 
+def _adds_recording(parts: Sequence[LabelFile], earlier: Procedure) -> bool:
+    videos = {timeline.name for timeline in earlier.timelines}
+    return any(part.is_matched and part.video not in videos for part in parts)
+
+
+def _reused_names(steps: Sequence[Step]) -> set[str]:
+    return {step.name for step in steps} & {old for step in steps for old in step.former_names}
+
+
+def _notes_on_new_file(file: LabelFile, used: Sequence[str], steps: Sequence[Step]) -> list[str]:
+    """Nothing tells whether it was written before a renaming or after."""
+    doubtful = sorted(_reused_names(steps).intersection(used))
+    if not doubtful:
+        return []
+    return [
+        f"{file.path.name} is read with the steps' current names. If it is from before a "
+        f"renaming, correct these in it: {', '.join(doubtful)}."
+    ]
+
+
 def _check_unmixed(
     file: LabelFile, used: Sequence[str], names: Mapping[str, str], steps: Sequence[Step]
 ) -> list[str]:
     """Notes on two names for one step. An error if one of them could as well be another step's."""
     notes = []
-    reused = {step.name for step in steps} & {old for step in steps for old in step.former_names}
+    reused = _reused_names(steps)
     for step in steps:
         aliases = [name for name in used if names.get(name) == step.name]
         if len(aliases) > 1 and reused.intersection(aliases):

@@ -1,5 +1,6 @@
 """Names that move from one step to another, while label files still have the old ones."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -145,3 +146,106 @@ def test_a_former_name_beside_the_current_one_is_noted(job):
     discover(job, names=["X"])
     write_labels("a.csv", table(["X", *"BCDA"]))
     assert "has both X and A, which" in " ".join(discover(job, labels="labels")["notes"])
+
+
+def table_for(recording, step_names):
+    header, *rows = table(step_names).splitlines(keepends=True)
+    return f"video,{header}" + "".join(f"{recording},{row}" for row in rows)
+
+
+def notes(document):
+    return " ".join(document["notes"])
+
+
+@pytest.fixture
+def given(job):
+    write_labels("a.csv", table(OLD))
+    discover(job, labels="labels", names=SWAPPED)
+    return job
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_renaming_holds_when_the_recordings_move(given, is_edited):
+    (given / "alice").mkdir()
+    for path in list(given.glob("*.npy")):
+        path.rename(given / "alice" / path.name)
+    if is_edited:
+        edit("labels/a.csv", "28", "28.0")
+    assert_named(discover(given, labels="labels"), SWAPPED, "alice/a")
+
+
+def test_a_renaming_holds_when_a_recording_and_its_file_get_another_name(given):
+    (given / "a.npy").rename(given / "first.npy")
+    Path("labels/a.csv").rename("labels/first.csv")
+    assert_named(discover(given, labels="labels"), SWAPPED, "first")
+
+
+@pytest.mark.parametrize("second", ["fix.csv", "new/a.csv"])
+@pytest.mark.parametrize("its_names", [SWAPPED, [*"BADCE"]])
+def test_two_files_for_one_recording_each_keep_their_meaning(given, second, its_names):
+    write_labels(second, table_for("a", its_names))
+    for _ in range(2):
+        assert spans(discover(given, labels="labels"), "a") == corrected(its_names)
+    Path("labels", second).unlink()
+    assert_named(discover(given, labels="labels"), SWAPPED)
+
+
+def test_two_files_of_one_name_are_told_apart_in_the_note(given):
+    write_labels("new/a.csv", table(SWAPPED).replace("28", "27"))
+    note = "new/a.csv counts, as it is newer than labels/a.csv"
+    assert note in notes(discover(given, labels="labels"))
+
+
+def test_labels_that_undo_a_renaming_are_noted(job):
+    discover(job, names=OLD)
+    procbench_discover.apply("procedure", write_job(Path("new"), n=WHOLE), method=READ_OFF)
+    Path("applied/steps/n.csv").write_text(table(OLD))
+    assert "otherwise" not in notes(discover(job, names=["B", "A"]))
+    document = discover(write_job(job, n=WHOLE), labels="applied/steps/n.csv")
+    assert "steps of the last run otherwise: B as A, A as B." in notes(document)
+    assert "n.csv is read with the steps' current names" in notes(document)
+    assert discover(job, labels="applied/steps/n.csv")["notes"] == ["Labelled by you: n."]
+
+
+def test_a_file_given_after_a_swap_is_noted_when_its_recording_comes(given):
+    write_labels("z.csv", table(OLD).replace("28", "27"))
+    discover(given, labels="labels")
+    document = discover(write_job(given, z=WHOLE), labels="labels")
+    assert "z.csv is read with the steps' current names" in notes(document)
+
+
+@pytest.mark.parametrize("runs_between", [0, 1])
+def test_a_renaming_follows_the_shared_table_to_another_name(job, runs_between):
+    discover(job, names=OLD)
+    edit("procedure/steps.csv", "a,C,20.0,30.0", "a,C,20,28")
+    discover(job, names=SWAPPED)
+    Path("labels").mkdir()
+    Path("procedure/steps.csv").rename("labels/mine.csv")
+    for _ in range(runs_between):
+        discover(job)
+    assert_named(discover(job, labels="labels"), SWAPPED)
+
+
+def test_a_renaming_reaches_a_file_whose_recording_comes_later(job):
+    for name in ("a.csv", "z.csv"):
+        write_labels(name, table(OLD))
+    discover(job, labels="labels", names=SWAPPED)
+    document = discover(write_job(job, z=WHOLE), labels="labels")
+    for recording in "az":
+        assert_named(document, SWAPPED, recording)
+
+
+@pytest.mark.parametrize(
+    ("key", "labels"), [("labels/a", "labels"), ("steps/a.csv", "labels"), ("steps/a.csv", None)]
+)
+def test_checksums_in_the_older_form_keep_their_meaning(edited, key, labels):
+    discover(edited, names=SWAPPED)
+    path = Path("procedure/checksums.json")
+    checksums = json.loads(path.read_text())
+    checksums.pop("label_files", None)
+    path.write_text(json.dumps(checksums | {"renamed": {key: {"A": "B", "B": "A"}}}))
+    if labels:
+        Path("labels").mkdir()
+        Path("procedure/steps/a.csv").rename("labels/a.csv")
+    for _ in range(2):
+        assert_named(discover(edited, labels=labels), SWAPPED)
