@@ -6,6 +6,7 @@ import pytest
 
 import procbench
 from tests.harness.method_files import method_file, write
+from tests.harness.reuse import constant
 
 pytestmark = pytest.mark.usefixtures("clean_process")
 
@@ -25,7 +26,7 @@ def test_a_path_among_the_arguments_counts_by_its_content(tmp_path):
     assert len(CALLS) == 2
 
 
-def test_force_computes_each_step_again_once(in_worker, tmp_path):
+def test_force_computes_a_step_again_and_shares_it_between_units(in_worker, tmp_path):
     step = """
     def read_cluster(name):
         with open(name + ".calls", "a") as calls:
@@ -46,3 +47,22 @@ def test_force_computes_each_step_again_once(in_worker, tmp_path):
     # A later run that isn't forced takes the new result for its new units.
     found, _ = in_worker(method, seeds=2)
     assert (found, calls()) == ([1], 2)
+
+
+class LoadsWhenBuilt(procbench.DiscoveryMethod):
+    folder: str
+    _cluster: int
+
+    def model_post_init(self, context):
+        self._cluster = int(procbench.cached(read_number, [self.folder])["value"])
+
+    def discover(self, task):
+        return constant(task, self._cluster)
+
+
+def test_force_reaches_a_step_that_builds_the_method(here, tmp_path):
+    params = {"folder": str(tmp_path / "model")}
+    for number, force, expected in [(0, False, 0), (1, False, 0), (1, True, 1)]:
+        write(tmp_path / "model/number", str(number))
+        found, _ = here(LoadsWhenBuilt, params=params, force=force)
+        assert found == [expected]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from procbench.cache.steps import forcing
 from procbench.contracts.data import Dataset
 from procbench.contracts.method import Method
 from procbench.execution.devices import check_device
@@ -110,5 +111,6 @@ def run_request(
 ) -> tuple[Plan, Outcome]:
     """What `run` and the command share. With a `suite`, the request holds the flags beside it."""
     requests = [request] if suite is None else read_suite(suite, request)
-    plan = make_plan(requests, device=check_device(device), baselines=how.out is not None)
+    with forcing(how.force_id):  # Planning builds the methods, which may call `cached`.
+        plan = make_plan(requests, device=check_device(device), baselines=how.out is not None)
     return plan, execute(plan, how, progress)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from procbench.api.submission import save_row
+from procbench.cache.steps import forcing
 from procbench.contracts.data import Dataset
 from procbench.contracts.method import Method
 from procbench.errors import InputError, unknown
@@ -128,7 +129,8 @@ def tune_request(
 ) -> Outcome:
     """What `tune` and the command share."""
     _refuse_several(request)
-    checked = CheckedGrid(choose_method(request.methods[0]), grid, request.params)
+    with forcing(how.force_id):  # This builds the method at each point, which may call `cached`.
+        checked = CheckedGrid(choose_method(request.methods[0]), grid, request.params)
     planner = _TrialPlanner(request, checked.fixed, check_device(device))
     validation, scored = _split_tasks(request, validate)
     # The first point's plan on all tasks shows what can run, and refuses wrong input early.

@@ -2,7 +2,8 @@
 
 import copy
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, ParamSpec
 
@@ -17,6 +18,20 @@ from procbench.cache.store import Arrays, remember
 
 Arguments = ParamSpec("Arguments")
 
+_force_id: str | None = None
+
+
+@contextmanager
+def forcing(force_id: str | None) -> Iterator[None]:
+    """Let `cached` reuse only what was computed under this id. None changes nothing."""
+    global _force_id
+    outer = _force_id
+    _force_id = force_id or outer
+    try:
+        yield
+    finally:
+        _force_id = outer
+
 
 def cached(
     function: Callable[Arguments, Mapping[str, NDArray[Any]]],
@@ -28,7 +43,7 @@ def cached(
     The key is the content of the arguments, the global settings that the function reads, and its
     source with all of your own modules that it imports. What no key could cover is computed every
     time: a lambda or nested function, a function among the arguments, and a call that draws from a
-    global random generator. A run with `force` computes each step again, once.
+    global random generator. A run with `force` reuses no step of an earlier run.
 
     Args:
         function: A function at the top of a module, which returns a dictionary of arrays.
@@ -65,7 +80,8 @@ def cached(
     state = state_of(function).digest
     if code.source is None or state is None:
         return dict(compute())
-    return remember(digest(code.source, state, keyed, named_files_digest(keyed)), compute, code)
+    key = digest(code.source, state, keyed, named_files_digest(keyed))
+    return remember(key, compute, code, _force_id)
 
 
 def _is_plain_function(function: Any) -> bool:

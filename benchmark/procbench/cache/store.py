@@ -3,8 +3,7 @@
 import json
 import logging
 import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -24,13 +23,12 @@ from procbench.cache.stopwatch import Costs, stopwatch
 
 Arrays = dict[str, NDArray[Any]]
 
-_FORMAT_VERSION = 4
+_FORMAT_VERSION = 5
 _NOTES = "__notes__"
 _NO_CODE = Code()
 
 # A call that seeds a generator itself leaves it unchanged when it is repeated at once.
 _keys_that_draw: set[str] = set()
-_forced_run: str | None = None
 
 log = logging.getLogger("procbench")
 
@@ -57,27 +55,21 @@ def library_versions() -> dict[str, str]:
     return {name: version(name) for name in names}
 
 
-@contextmanager
-def within_run(forced_run: str | None) -> Iterator[None]:
-    """A run with `--force` has an id, and takes from the store only what it has put there."""
-    global _forced_run
-    outer = _forced_run
-    _forced_run = forced_run or outer
-    try:
-        yield
-    finally:
-        _forced_run = outer
-
-
 def remember(
-    key: str, compute: Callable[[], Mapping[str, NDArray[Any]]], code: Code = _NO_CODE
+    key: str,
+    compute: Callable[[], Mapping[str, NDArray[Any]]],
+    code: Code = _NO_CODE,
+    force_id: str | None = None,
 ) -> Arrays:
-    """The arrays stored under a key. They are computed if absent, or if `code`'s imports differ."""
+    """The arrays stored under a key. They are computed if absent, or if `code`'s imports differ.
+
+    With a `force_id`, they are also computed unless they were stored with the same one.
+    """
     path = cache_folder() / "arrays" / f"{digest(_FORMAT_VERSION, library_versions(), key)}.npz"
     with stopwatch(keep_running=True) as watch:
         before = watch.seconds
         entry = _read(path)
-        if entry is not None and _may_reuse(entry, code):
+        if entry is not None and _may_reuse(entry, code, force_id):
             code.adopt(entry.imports)
             watch.charge_reused(entry.costs, reading_seconds=watch.seconds - before)
             return entry.arrays
@@ -88,7 +80,7 @@ def remember(
     if draws.has_drawn():
         _keys_that_draw.add(key)
     if key not in _keys_that_draw:
-        _write(path, _Entry(arrays, costs, code.other_imports(), _forced_run))
+        _write(path, _Entry(arrays, costs, code.other_imports(), force_id))
     return arrays
 
 
@@ -98,11 +90,11 @@ class _Entry:
     costs: Costs
     """What it took to compute."""
     imports: dict[str, str]
-    forced_run: str | None
+    force_id: str | None
 
 
-def _may_reuse(entry: _Entry, code: Code) -> bool:
-    if _forced_run is not None and entry.forced_run != _forced_run:
+def _may_reuse(entry: _Entry, code: Code, force_id: str | None) -> bool:
+    if force_id is not None and entry.force_id != force_id:
         return False
     return code.still_has(entry.imports)
 
@@ -121,7 +113,7 @@ def _read(path: Path) -> _Entry | None:
 
 
 def _write(path: Path, entry: _Entry) -> None:
-    notes = {"costs": entry.costs, "imports": entry.imports, "forced_run": entry.forced_run}
+    notes = {"costs": entry.costs, "imports": entry.imports, "force_id": entry.force_id}
     contents: dict[str, Any] = {**entry.arrays, _NOTES: json.dumps(notes)}
     try:
         with atomic_write(path) as file:

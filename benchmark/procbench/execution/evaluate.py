@@ -9,6 +9,7 @@ from functools import partial
 
 from procbench.cache.imports import UNKNOWN
 from procbench.cache.named_files import named_files_digest, named_paths
+from procbench.cache.steps import forcing
 from procbench.contracts.copies import own_copy
 from procbench.contracts.data import Task
 from procbench.contracts.method import Method
@@ -35,6 +36,10 @@ class Evaluator:
 
     def run(self, unit: Unit, status: Status) -> Finished:
         """Any error is the unit's failure, except `BdbQuit`: the user has quit a debugger."""
+        with forcing(unit.force_id):
+            return self._run(unit, status)
+
+    def _run(self, unit: Unit, status: Status) -> Finished:
         try:
             operation = self._prepare(unit, status)
         except BdbQuit:

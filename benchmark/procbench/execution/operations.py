@@ -6,7 +6,6 @@ from procbench.cache.code import merged_imports
 from procbench.cache.generators import seeded_generators
 from procbench.cache.imports import running
 from procbench.cache.stopwatch import stopwatch
-from procbench.cache.store import within_run
 from procbench.contracts.data import Task
 from procbench.contracts.method import Method
 from procbench.execution.curves import EpochLog, mean_curves, only_losses
@@ -27,7 +26,7 @@ def predict(unit: Unit, task: Task, method: Method, device: str, status: Status)
         epochs.accept = partial(track.accept, given=given, name=name)
     reset_peak_memory()
     with seeded_generators(task.name, trial.seed, trial.fold), running(unit.code.file):
-        with within_run(unit.forced_run), stopwatch() as watch:
+        with stopwatch() as watch:
             answer = track.run(method, given, name)
         seconds = watch.seconds
     measured = Measurements(

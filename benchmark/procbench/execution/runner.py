@@ -40,6 +40,12 @@ class Execution:
     timeout: float | None = None
     in_process: bool = False
     """Run the units one at a time in this process, where a debugger works. It overrides `jobs`."""
+    run_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @property
+    def force_id(self) -> str | None:
+        """What marks the cached steps of a run with `force`, which may reuse no others."""
+        return self.run_id if self.force else None
 
     def __post_init__(self) -> None:
         if self.jobs < 1:
@@ -57,10 +63,9 @@ def execute(plan: Plan, how: Execution, progress: Progress | None = None) -> Out
     if how.out is not None and plan.units:
         store.prepare_folder(how.out)
     queue = _WorkQueue(how, progress)
-    forced_run = uuid.uuid4().hex if how.force else None
     # Traced units come first, so that a fold which others share with them is traced.
     for unit in sorted(plan.units.values(), key=lambda unit: not unit.trace):
-        queue.add(replace(unit, forced_run=forced_run))
+        queue.add(replace(unit, force_id=how.force_id))
     if queue.waiting:
         with executor as started:
             queue.work(started)

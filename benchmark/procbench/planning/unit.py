@@ -66,8 +66,8 @@ class Unit:
     metrics: tuple[str, ...] = ()
     """The registered metrics to add to the track's own."""
     trace: bool = False
-    forced_run: str | None = None
-    """The id of its run, if that may reuse no step that an earlier run has cached."""
+    force_id: str | None = None
+    """Its run's `Execution.force_id`."""
     input_code: str | None = None
     """The planner's `track.input_code`, which is part of the key."""
     folds: tuple[UnitInfo, ...] = ()
