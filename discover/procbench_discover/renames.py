@@ -65,8 +65,13 @@ class Renames:
             for key, parts in parts_by_key.items()
         }
         before = {key: self._recall(key, parts, checksums) for key, parts in parts_by_key.items()}
+        last_run = _takes(timeline.name for timeline in earlier.timelines) if earlier else set()
         for key, parts in parts_by_key.items():
             videos = tuple(part.video for part in parts)
+            has_changed = before[key].sha256 not in ("", checksums[key])
+            if has_changed and not parts[0].is_edit and last_run.isdisjoint(_takes(videos)):
+                # Nothing can show whether the change brought its names up to date, so it is new.
+                before[key] = KnownFile()
             self._known.pop(key, None)
             self._known[key] = KnownFile(checksums[key], videos, before[key].renamed)
         if earlier is None:

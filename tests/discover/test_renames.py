@@ -235,6 +235,19 @@ def test_a_renaming_reaches_a_file_whose_recording_comes_later(job):
         assert_named(document, SWAPPED, recording)
 
 
+@pytest.mark.parametrize("run_between", [False, True])
+def test_a_file_may_be_brought_up_to_date_before_its_recording_comes(job, run_between):
+    for name in ("a.csv", "z.csv"):
+        write_labels(name, table(OLD))
+    discover(job, labels="labels", names=SWAPPED)
+    write_labels("z.csv", table(SWAPPED))
+    if run_between:
+        discover(job, labels="labels")
+    document = discover(write_job(job, z=WHOLE), labels="labels")
+    assert_named(document, SWAPPED, "z")
+    assert "z.csv is read with the steps' current names" in notes(document)
+
+
 @pytest.mark.parametrize(
     ("key", "labels"), [("labels/a", "labels"), ("steps/a.csv", "labels"), ("steps/a.csv", None)]
 )
