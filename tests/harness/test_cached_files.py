@@ -6,7 +6,7 @@ import pytest
 
 import procbench
 from tests.harness.method_files import method_file, write
-from tests.harness.reuse import constant
+from tests.harness.reuse import constant, saved
 
 pytestmark = pytest.mark.usefixtures("clean_process")
 
@@ -66,3 +66,81 @@ def test_force_reaches_a_step_that_builds_the_method(here, tmp_path):
         write(tmp_path / "model/number", str(number))
         found, _ = here(LoadsWhenBuilt, params=params, force=force)
         assert found == [expected]
+
+
+READ_CLUSTER = """
+def read_cluster(path):
+    return {"cluster": int(path.read_text())}
+"""
+
+
+@pytest.mark.parametrize("seeds", [1, 2])
+def test_a_file_that_only_a_step_is_given_outdates_the_unit(in_worker, tmp_path, seeds):
+    body = "cluster = int(procbench.cached(read_cluster, LIB / 'number')['cluster'])"
+    method = method_file(tmp_path / "code/mine.py", READ_CLUSTER, body)
+    write(tmp_path / "lib/number", "0")
+    assert in_worker(method) == ([0], 2)
+    write(tmp_path / "lib/number", "1")
+    in_worker(method, seeds=seeds)
+    assert [record.videos[0].overlaps[0][0] for record in saved(tmp_path)] == [1] * 2 * seeds
+
+
+class LoadsPathWhenBuilt(LoadsWhenBuilt):
+    def model_post_init(self, context):
+        self._cluster = int(procbench.cached(read_number, [Path(self.folder)])["value"])
+
+
+@pytest.mark.parametrize("as_object", [False, True])
+def test_so_does_one_that_is_read_as_the_method_is_built(here, tmp_path, caplog, as_object):
+    params = {"folder": str(tmp_path / "model")}
+    for number in (0, 1):
+        write(tmp_path / "model/number", str(number))
+        if as_object:
+            assert here(LoadsPathWhenBuilt(**params)) == ([number], 1)
+        else:
+            assert here(LoadsPathWhenBuilt, params=params) == ([number], 1)
+    assert f"gives {tmp_path / 'model'} to a cached step" in caplog.text
+
+
+class StoresPathAsItRuns(procbench.DiscoveryMethod):
+    folder: str
+    _path: Path | None = None
+
+    def discover(self, task):
+        self._path = Path(self.folder)
+        return constant(task, int(procbench.cached(read_number, [self._path])["value"]))
+
+
+def test_so_does_one_that_the_method_stores_as_it_runs(here, tmp_path):
+    for number in (0, 1):
+        write(tmp_path / "model/number", str(number))
+        assert here(StoresPathAsItRuns, params={"folder": str(tmp_path / "model")}) == ([number], 1)
+
+
+class NamesItsFolder(procbench.DiscoveryMethod):
+    models: Path
+
+    def discover(self, task):
+        return constant(task, int(procbench.cached(read_number, [self.models / "a"])["value"]))
+
+
+def test_a_unit_is_reused_if_a_parameter_names_what_its_steps_are_given(here, tmp_path, caplog):
+    for folder, number in [("old", 0), ("new", 1)]:
+        write(tmp_path / folder / "a/number", str(number))
+        for ran in (1, 0):
+            assert here(NamesItsFolder, params={"models": tmp_path / folder}) == ([number], ran)
+    assert "cached step" not in caplog.text
+
+
+def read_through_a_step(folder):
+    CALLS.append("outer")
+    return procbench.cached(read_number, [Path(folder)])
+
+
+@pytest.mark.parametrize(("kind", "outer_calls"), [(Path, 2), (str, 3)])
+def test_a_step_depends_on_the_files_of_a_step_inside_it(tmp_path, kind, outer_calls):
+    CALLS.clear()
+    for number in (1, 1, 2):
+        write(tmp_path / "model/number", str(number))
+        assert procbench.cached(read_through_a_step, kind(tmp_path / "model"))["value"] == number
+    assert CALLS.count("outer") == outer_calls

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from procbench.cache.code import code_of
 from procbench.cache.digest import digest
-from procbench.cache.named_files import named_files_digest
+from procbench.cache.named_files import named_files_digest, named_paths
 from procbench.cache.state import state_of
+from procbench.cache.step_files import note_step, paths_not_named, watching_steps
 from procbench.cache.store import Arrays, remember
 
 Arguments = ParamSpec("Arguments")
@@ -49,7 +50,8 @@ def cached(
         function: A function at the top of a module, which returns a dictionary of arrays.
         *args: Its arguments: arrays, videos, generators, options, dataclasses and plain values.
             A generator is left as it was. Give a file or folder as a `Path`, whose content is
-            part of the key: that of a `str` is not.
+            part of the key: that of a `str` is not. The method's units are reused only if one of
+            its `Path` parameters names it too.
         **kwargs: The same by name. A parameter named `report` is no part of the key, so that
             progress can be shown. It must not affect the result.
 
@@ -72,6 +74,8 @@ def cached(
             call.arguments[name] = copy.deepcopy(value)
     compute = partial(function, *call.args, **call.kwargs)
     keyed = {name: value for name, value in call.arguments.items() if name != "report"}
+    paths = list(named_paths(keyed))
+    note_step(paths)
     if not _is_plain_function(function) or any(map(callable, keyed.values())):
         return dict(compute())
     # An argument's class is code that runs too.
@@ -81,7 +85,11 @@ def cached(
     if code.source is None or state is None:
         return dict(compute())
     key = digest(code.source, state, keyed, named_files_digest(keyed))
-    return remember(key, compute, code, _force_id)
+    # Steps in other threads run beside this one, and not inside it.
+    with watching_steps(only_this_thread=True) as inner_paths:
+        return remember(
+            key, compute, code, _force_id, may_keep=lambda: not paths_not_named(inner_paths, paths)
+        )
 
 
 def _is_plain_function(function: Any) -> bool:

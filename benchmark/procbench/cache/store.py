@@ -60,10 +60,12 @@ def remember(
     compute: Callable[[], Mapping[str, NDArray[Any]]],
     code: Code = _NO_CODE,
     force_id: str | None = None,
+    may_keep: Callable[[], bool] = lambda: True,
 ) -> Arrays:
     """The arrays stored under a key. They are computed if absent, or if `code`'s imports differ.
 
     With a `force_id`, they are also computed unless they were stored with the same one.
+    `may_keep` is asked once they are computed, and tells whether the key covers what they need.
     """
     path = cache_folder() / "arrays" / f"{digest(_FORMAT_VERSION, library_versions(), key)}.npz"
     with stopwatch(keep_running=True) as watch:
@@ -79,7 +81,7 @@ def remember(
             arrays = {name: np.asarray(array) for name, array in compute().items()}
     if draws.has_drawn():
         _keys_that_draw.add(key)
-    if key not in _keys_that_draw:
+    if key not in _keys_that_draw and may_keep():
         _write(path, _Entry(arrays, costs, code.other_imports(), force_id))
     return arrays
 

@@ -5,6 +5,8 @@ from functools import partial
 from procbench.cache.code import merged_imports
 from procbench.cache.generators import seeded_generators
 from procbench.cache.imports import running
+from procbench.cache.named_files import named_paths
+from procbench.cache.step_files import unknown_files, watching_steps
 from procbench.cache.stopwatch import stopwatch
 from procbench.contracts.data import Task
 from procbench.contracts.method import Method
@@ -24,18 +26,20 @@ def predict(unit: Unit, task: Task, method: Method, device: str, status: Status)
     given = track.give(trial, device=device, report=epochs)
     if unit.trace:
         epochs.accept = partial(track.accept, given=given, name=name)
+    named = list(named_paths(method))  # One that it stores as it runs is no part of the key.
     reset_peak_memory()
     with seeded_generators(task.name, trial.seed, trial.fold), running(unit.code.file):
-        with stopwatch() as watch:
+        with watching_steps() as step_paths, stopwatch() as watch:
             answer = track.run(method, given, name)
         seconds = watch.seconds
+    imports = unit.code.other_imports() | unknown_files(step_paths, named, name)
     measured = Measurements(
         seconds=seconds,
         peak_memory_mb=peak_memory_mb(),
         device=device,
         curves=epochs.curves(lambda earlier: track.score(trial, earlier, unit.metrics).scores),
         traced=unit.trace,
-        imports=unit.info.method.imports | unit.code.other_imports(),
+        imports=unit.info.method.imports | imports,
     )
     return finish(unit.info, task.steps, track.score(trial, answer, unit.metrics), measured)
 

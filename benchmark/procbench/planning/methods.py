@@ -14,8 +14,9 @@ from procbench.cache.code import Code, code_of
 from procbench.cache.digest import digest
 from procbench.cache.generators import seeded_generators
 from procbench.cache.imports import running
-from procbench.cache.named_files import named_files_digest
+from procbench.cache.named_files import named_files_digest, named_paths
 from procbench.cache.state import has_own_name, state_of
+from procbench.cache.step_files import unknown_files, watching_steps
 from procbench.contracts.method import CompletionMethod, DiscoveryMethod, Method
 from procbench.contracts.specs import MethodSpec
 from procbench.errors import InputError, require_utf8, unknown
@@ -41,6 +42,8 @@ class ChosenMethod:
     """How another process finds it. None for a class or object, which runs in this one."""
     instance: Method | None = None
     variant: str | None = None
+    step_paths: Sequence[Path] = ()
+    """What cached steps are given when an object like `instance` is built."""
 
     @property
     def track(self) -> TrackProtocol:
@@ -56,7 +59,10 @@ class ChosenMethod:
                 return self.kind.parse(params, kind=kind)
             return with_params(self.instance, params, kind)
 
-    def describe(self, method: Method, *, in_this_process: bool = False) -> MethodInfo:
+    def describe(
+        self, method: Method, *, in_this_process: bool = False, step_paths: Sequence[Path] = ()
+    ) -> MethodInfo:
+        """`step_paths` are what cached steps were given as `method` was built."""
         source = self.code.source
         if source is not None and (in_this_process or self.address is None):
             # A script may have changed the class since its import.
@@ -67,6 +73,9 @@ class ChosenMethod:
             params=scrub_values(method.changed()),
             defaults=_numeric_defaults(method),
             source=source,
+            imports=unknown_files(
+                [*self.step_paths, *step_paths], named_paths(method), self.spec.name
+            ),
             files=named_files_digest(method),
             variant=_with_lost_params(self.variant, method),
             needs=self.spec.needs,
@@ -165,7 +174,7 @@ def _from_object(method: Method | type[Method]) -> ChosenMethod:
     kind = method if isinstance(method, type) else type(method)
     spec = _checked_spec(None, kind, kind.__name__)
     instance = None if isinstance(method, type) else method
-    with _repeatably():
+    with _repeatably(), watching_steps() as step_paths:
         private = {} if instance is None else private_state(instance)
     variant = None
     if private or not has_own_name(kind):
@@ -173,7 +182,7 @@ def _from_object(method: Method | type[Method]) -> ChosenMethod:
         # State that can't be hashed is taken to differ from any other.
         variant = state_of((made_class, private)).digest or secrets.token_hex(8)
     code = code_of(kind, *state_of((kind, instance)).definitions)
-    return ChosenMethod(spec, kind, code, instance=instance, variant=variant)
+    return ChosenMethod(spec, kind, code, instance=instance, variant=variant, step_paths=step_paths)
 
 
 @contextmanager

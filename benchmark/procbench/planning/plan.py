@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
+from procbench.cache.step_files import watching_steps
 from procbench.contracts.data import Task
 from procbench.contracts.specs import MethodSpec
 from procbench.errors import InputError
@@ -163,7 +164,8 @@ class _Planner:
     ) -> None:
         """Plan one method's result for each of the request's settings."""
         track, data = chosen.track, self.data_for(request)
-        method = chosen.build(params)
+        with watching_steps() as step_paths:
+            method = chosen.build(params)
         every_settings = self._settings(request, chosen, report_skips=asked)
         if not every_settings:
             return
@@ -177,7 +179,9 @@ class _Planner:
         }
         extras = choose_metrics(request.metrics)
         metrics = tuple(spec.name for spec in extras if track.can_add(spec))
-        described = chosen.describe(method, in_this_process=data.address is None)
+        described = chosen.describe(
+            method, in_this_process=data.address is None, step_paths=step_paths
+        )
         input_code = track.input_code
         for settings in every_settings:
             method_info = described.model_copy(update={"told": track.told(chosen.kind, settings)})
