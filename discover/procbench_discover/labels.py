@@ -34,7 +34,7 @@ class LabelFile:
     is_edit: bool = False
     """Whether it is a file of the output, which speaks of the whole recording."""
     is_matched: bool = True
-    """If not, `video` is none of the recordings yet, and the spans weren't read."""
+    """If not, `video` is none of the recordings yet, and the spans label nothing."""
 
 
 def read_spans_by_video(
@@ -67,16 +67,19 @@ def find_label_files(
         matches, unknown = match_videos(path, folder, videos, options)
         # The reader needs each video under the name that the file has for it.
         renamed = [replace(video, name=name) for name, video in matches.items()]
-        for name, spans in read_spans_by_video(path, renamed, options).items():
+        spans_by_video = read_spans_by_video(path, renamed, options)
+        for name, spans in spans_by_video.items():
             if name in matches:
                 found.append(LabelFile(path, matches[name].name, spans))
-        found += [LabelFile(path, name, (), is_matched=False) for name in unknown]
+        for name, video_name in unknown.items():
+            spans = spans_by_video.get(name, ())
+            found.append(LabelFile(path, video_name, spans, is_matched=False))
         if path.parent != folder and path.stem in matches:
             video = matches[path.stem]
             if "/" in video.name and video.group not in path.parts:
                 notes.append(f"{file_name} is taken for {video.name}, the only one of that name.")
         if unknown:
-            unknown_by_file[file_name] = unknown
+            unknown_by_file[file_name] = list(unknown.values())
     if unknown_by_file:
         names = [name for unknown in unknown_by_file.values() for name in unknown]
         notes.append(_note_on_unknown(first_few(list(unknown_by_file)), names))

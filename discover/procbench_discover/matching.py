@@ -12,8 +12,11 @@ from procbench_leaderboard.text import first_few
 
 def match_videos(
     path: Path, folder: Path, videos: Sequence[Video], options: Mapping[str, Any]
-) -> tuple[dict[str, Video], list[str]]:
-    """The recordings that a file in `folder` labels, by its names for them. Also its others."""
+) -> tuple[dict[str, Video], dict[str, str]]:
+    """The recordings that a file in `folder` labels, by its names for them.
+
+    Also, by its other names, those that the missing recordings would have.
+    """
     by_name = {video.name: video for video in videos}
     people = {name.partition("/")[0] for name in by_name if "/" in name}
     takes = {name.rpartition("/")[2] for name in by_name}
@@ -25,7 +28,7 @@ def match_videos(
     own_name = unicodedata.normalize("NFC", path.relative_to(folder).with_suffix("").as_posix())
     *own_folders, stem = [unicodedata.normalize("NFC", folder.name), *own_name.split("/")]
     matches = {}
-    unknown = []
+    unknown = {}
     for name in names:
         # One person's labels are never another's, however alike their takes are named.
         named = [part for part in name.split("/")[:-1] if part in people]
@@ -40,9 +43,9 @@ def match_videos(
         if match is not None:
             matches[name] = by_name[match]
         elif owners and not named:
-            unknown.append(f"{owners[-1]}/{name}")
+            unknown[name] = f"{owners[-1]}/{name}"
         else:
-            unknown.append(name)
+            unknown[name] = name
     return matches, unknown
 
 

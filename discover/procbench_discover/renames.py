@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -22,6 +22,8 @@ class KnownFile:
     videos: tuple[str, ...] = ()
     renamed: dict[str, str] = field(default_factory=dict)
     """What its names for the steps have become."""
+    sequence_sha256: str = ""
+    """Of its spans' names in order of time, which a corrected time leaves as they are."""
 
 
 class Renames:
@@ -60,20 +62,7 @@ class Renames:
         parts_by_key = defaultdict(list)
         for file in files:
             parts_by_key[self._key(file.path)].append(file)
-        checksums = {
-            key: hashlib.sha256(parts[0].path.read_bytes()).hexdigest()
-            for key, parts in parts_by_key.items()
-        }
-        before = {key: self._recall(key, parts, checksums) for key, parts in parts_by_key.items()}
-        last_run = _takes(timeline.name for timeline in earlier.timelines) if earlier else set()
-        for key, parts in parts_by_key.items():
-            videos = tuple(part.video for part in parts)
-            has_changed = before[key].sha256 not in ("", checksums[key])
-            if has_changed and not parts[0].is_edit and last_run.isdisjoint(_takes(videos)):
-                # Nothing can show whether the change brought its names up to date, so it is new.
-                before[key] = KnownFile()
-            self._known.pop(key, None)
-            self._known[key] = KnownFile(checksums[key], videos, before[key].renamed)
+        new_keys = self._remember(parts_by_key, earlier)
         if earlier is None:
             return list(files), []
         self.record(self._written_names, earlier.steps)
@@ -85,10 +74,11 @@ class Renames:
         for key, parts in parts_by_key.items():
             file = parts[0]
             names = current | _as_read(self._known[key].renamed)
-            used = list(dict.fromkeys(span.name for part in parts for span in part.spans))
+            matched = [part for part in parts if part.is_matched]
+            used = list(dict.fromkeys(span.name for part in matched for span in part.spans))
             changed = [name for name in used if names.get(name) != current.get(name)]
-            agreement = partial(_agreement, parts, earlier)
-            is_new = before[key].sha256 != checksums[key]
+            agreement = partial(_agreement, matched, earlier)
+            is_new = key in new_keys
             # Whoever edited the file may have brought its names up to date.
             if changed and is_new and agreement(current) > agreement(names):
                 names = current
@@ -105,6 +95,29 @@ class Renames:
             notes += _check_unmixed(file, used, names, earlier.steps)
             updated += [_with_names(part, names) for part in parts]
         return updated, notes
+
+    def _remember(
+        self, parts_by_key: Mapping[str, Sequence[LabelFile]], earlier: Procedure | None
+    ) -> set[str]:
+        """Store each file with the renamings that it had. The keys of the new and changed ones."""
+        checksums = {
+            key: hashlib.sha256(parts[0].path.read_bytes()).hexdigest()
+            for key, parts in parts_by_key.items()
+        }
+        before = {key: self._recall(key, parts, checksums) for key, parts in parts_by_key.items()}
+        new_keys = {key for key in parts_by_key if before[key].sha256 != checksums[key]}
+        for key, parts in parts_by_key.items():
+            known = before[key]
+            sequence = _sequence_checksum(parts)
+            has_changed = key in new_keys and known.sha256 != ""
+            has_same_names = sequence != "" and sequence == known.sequence_sha256
+            # Only the last run could show whether the change brought its names up to date.
+            if has_changed and not has_same_names and not _can_be_compared(parts, earlier):
+                known = KnownFile()
+            videos = tuple(part.video for part in parts)
+            self._known.pop(key, None)
+            self._known[key] = KnownFile(checksums[key], videos, known.renamed, sequence)
+        return new_keys
 
     def _key(self, path: Path) -> str:
         """Relative, so that the output and the labels can be moved together."""
@@ -141,6 +154,24 @@ def _takes(videos: Iterable[str]) -> set[str]:
     return {video.rpartition("/")[2] for video in videos}
 
 
+def _sequence_checksum(parts: Sequence[LabelFile]) -> str:
+    """Empty for a file whose spans can't be read without its recordings."""
+    if not any(part.spans for part in parts):
+        return ""
+    names = sorted(
+        [span.name for span in sorted(part.spans, key=lambda span: span.start)] for part in parts
+    )
+    return hashlib.sha256(repr(names).encode()).hexdigest()
+
+
+def _can_be_compared(parts: Sequence[LabelFile], earlier: Procedure | None) -> bool:
+    """Whether a file is the output's, or labels a recording of both this run and the last."""
+    if any(part.is_edit for part in parts):
+        return True
+    last_run = _takes(timeline.name for timeline in earlier.timelines) if earlier else set()
+    return not last_run.isdisjoint(_takes(part.video for part in parts if part.is_matched))
+
+
 def _as_read(names: Mapping[str, str]) -> dict[str, str]:
     """Spreadsheets and the readers both take an operation's number, such as 010, for 10."""
     return {old.lstrip("0"): new for old, new in names.items() if old.isdecimal()} | dict(names)
@@ -170,7 +201,10 @@ def _adds_recording(parts: Sequence[LabelFile], earlier: Procedure) -> bool:
 
 
 def _reused_names(steps: Sequence[Step]) -> set[str]:
-    return {step.name for step in steps} & {old for step in steps for old in step.former_names}
+    """Former names that are also current ones, or that several steps have had."""
+    holders = Counter(old for step in steps for old in set(step.former_names))
+    current = {step.name for step in steps}
+    return {old for old, count in holders.items() if count > 1 or old in current}
 
 
 def _notes_on_new_file(file: LabelFile, used: Sequence[str], steps: Sequence[Step]) -> list[str]:

@@ -1,0 +1,51 @@
+"""Label files that change after a renaming, while their recordings are missing."""
+
+from pathlib import Path
+
+import pytest
+
+from procbench import InputError
+from tests.discover.scripted import WHOLE, discover, write_job
+from tests.discover.test_corrections import write_labels
+from tests.discover.test_renames import OLD, SWAPPED, assert_named, table
+
+RENAMED = [*"XYCDE"]
+WRONG_TIME = table(OLD).replace("28", "27")
+
+
+@pytest.mark.parametrize("last", [SWAPPED, RENAMED])
+@pytest.mark.parametrize("run_between", [False, True])
+def test_a_time_may_be_corrected_before_the_recording_comes(job, run_between, last):
+    write_labels("a.csv", table(OLD))
+    write_labels("z.csv", WRONG_TIME)
+    for given in (SWAPPED, last):
+        discover(job, labels="labels", names=given)
+    write_labels("z.csv", table(OLD))
+    if run_between:
+        discover(job, labels="labels")
+    assert_named(discover(write_job(job, z=WHOLE), labels="labels"), last, "z")
+
+
+@pytest.mark.parametrize("saved_names", [OLD, SWAPPED])
+@pytest.mark.parametrize("run_before", [False, True])
+def test_a_file_may_be_edited_while_its_recording_is_set_aside(job, run_before, saved_names):
+    write_labels("b.csv", table(OLD))
+    write_labels("a.csv", WRONG_TIME)
+    discover(job, labels="labels", names=SWAPPED)
+    (recording,) = Path(job).rglob("a.npy")
+    recording.rename("aside.npy")
+    if run_before:
+        discover(job, labels="labels")
+    write_labels("a.csv", table(saved_names))
+    discover(job, labels="labels")
+    Path("aside.npy").rename(recording)
+    assert_named(discover(job, labels="labels"), SWAPPED)
+
+
+def test_a_new_file_with_names_that_two_steps_have_had_is_refused(job):
+    write_labels("a.csv", table(OLD))
+    for given in (SWAPPED, RENAMED):
+        discover(job, labels="labels", names=given)
+    write_labels("b.csv", table(OLD))
+    with pytest.raises(InputError, match=r"b\.csv has both A and B"):
+        discover(job, labels="labels")
