@@ -1,12 +1,17 @@
 """A cached step that reads a file gives no stale result, by its key or else by `force`."""
 
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import procbench
+from tests.harness.helpers import dataset_of
 from tests.harness.method_files import method_file, write
-from tests.harness.reuse import constant, saved
+from tests.harness.reuse import ROWS, constant, saved
 
 pytestmark = pytest.mark.usefixtures("clean_process")
 
@@ -69,15 +74,21 @@ def test_force_reaches_a_step_that_builds_the_method(here, tmp_path):
 
 
 READ_CLUSTER = """
+import functools
+
 def read_cluster(path):
     return {"cluster": int(path.read_text())}
+
+def load():
+    return int(procbench.cached(read_cluster, LIB / "number")["cluster"])
+
+load_once = functools.cache(load)
 """
 
 
-@pytest.mark.parametrize("seeds", [1, 2])
-def test_a_file_that_only_a_step_is_given_outdates_the_unit(in_worker, tmp_path, seeds):
-    body = "cluster = int(procbench.cached(read_cluster, LIB / 'number')['cluster'])"
-    method = method_file(tmp_path / "code/mine.py", READ_CLUSTER, body)
+@pytest.mark.parametrize(("loader", "seeds"), [("load", 1), ("load", 2), ("load_once", 1)])
+def test_a_file_that_only_a_step_is_given_outdates_the_unit(in_worker, tmp_path, loader, seeds):
+    method = method_file(tmp_path / "code/mine.py", READ_CLUSTER, f"cluster = {loader}()")
     write(tmp_path / "lib/number", "0")
     assert in_worker(method) == ([0], 2)
     write(tmp_path / "lib/number", "1")
@@ -134,7 +145,8 @@ def test_a_unit_is_reused_if_a_parameter_names_what_its_steps_are_given(here, tm
 
 def read_through_a_step(folder):
     CALLS.append("outer")
-    return procbench.cached(read_number, [Path(folder)])
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(procbench.cached, read_number, [Path(folder)]).result()
 
 
 @pytest.mark.parametrize(("kind", "outer_calls"), [(Path, 2), (str, 3)])
@@ -144,3 +156,34 @@ def test_a_step_depends_on_the_files_of_a_step_inside_it(tmp_path, kind, outer_c
         write(tmp_path / "model/number", str(number))
         assert procbench.cached(read_through_a_step, kind(tmp_path / "model"))["value"] == number
     assert CALLS.count("outer") == outer_calls
+
+
+def parse_features(path):
+    return {"features": np.loadtxt(path, ndmin=2)}
+
+
+def read_features(path):
+    return procbench.cached(parse_features, path)["features"]
+
+
+def first_features(videos):
+    CALLS.append(None)
+    return {"first": videos[0].features()}
+
+
+class ReadsFeaturesInAStep(procbench.DiscoveryMethod):
+    def discover(self, task):
+        procbench.cached(first_features, task.videos)
+        return constant(task, 0)
+
+
+def test_the_steps_of_a_feature_reader_are_not_the_methods(tmp_path, caplog):
+    CALLS.clear()
+    (task,) = dataset_of(ROWS).tasks
+    read = partial(read_features, write(tmp_path / "features.txt", "1\n" * 6))
+    task = replace(task, videos=tuple(replace(video, read=read) for video in task.videos))
+    dataset = replace(dataset_of(ROWS), tasks=(task,))
+    run = partial(procbench.run, ReadsFeaturesInAStep, dataset, seeds=2, out=tmp_path / "out")
+    assert not run().failed
+    assert (run().ran, len(CALLS)) == (0, 1)
+    assert "cached step" not in caplog.text

@@ -85,8 +85,7 @@ def cached(
     if code.source is None or state is None:
         return dict(compute())
     key = digest(code.source, state, keyed, named_files_digest(keyed))
-    # Steps in other threads run beside this one, and not inside it.
-    with watching_steps(only_this_thread=True) as inner_paths:
+    with watching_steps() as inner_paths:
         return remember(
             key, compute, code, _force_id, may_keep=lambda: not paths_not_named(inner_paths, paths)
         )

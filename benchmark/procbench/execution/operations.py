@@ -6,7 +6,7 @@ from procbench.cache.code import merged_imports
 from procbench.cache.generators import seeded_generators
 from procbench.cache.imports import running
 from procbench.cache.named_files import named_paths
-from procbench.cache.step_files import unknown_files, watching_steps
+from procbench.cache.step_files import unknown_files, watching_steps, with_unwatched_reader
 from procbench.cache.stopwatch import stopwatch
 from procbench.contracts.data import Task
 from procbench.contracts.method import Method
@@ -32,7 +32,7 @@ def predict(unit: Unit, task: Task, method: Method, device: str, status: Status)
         with watching_steps() as step_paths, stopwatch() as watch:
             answer = track.run(method, given, name)
         seconds = watch.seconds
-    imports = unit.code.other_imports() | unknown_files(step_paths, named, name)
+    imports = unit.code.other_imports() | unknown_files(step_paths, named, name, unit.code.source)
     measured = Measurements(
         seconds=seconds,
         peak_memory_mb=peak_memory_mb(),
@@ -71,7 +71,7 @@ def rescore(unit: Unit, task: Task, saved: Finished) -> Finished:
 def _trial(unit: Unit, task: Task, *, features: bool) -> Trial:
     info = unit.info
     fingerprint = info.cohort[info.task].features if features else None
-    videos = blind(task, info.settings.normalize, fingerprint)
+    videos = tuple(map(with_unwatched_reader, blind(task, info.settings.normalize, fingerprint)))
     return Trial(task, videos, info.settings, info.seed, info.fold)
 
 

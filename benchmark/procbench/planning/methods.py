@@ -68,14 +68,13 @@ class ChosenMethod:
             # A script may have changed the class since its import.
             state = state_of(self.kind).digest
             source = None if state is None else digest(source, state)
+        given = [*self.step_paths, *step_paths]
         return MethodInfo(
             name=self.spec.name,
             params=scrub_values(method.changed()),
             defaults=_numeric_defaults(method),
             source=source,
-            imports=unknown_files(
-                [*self.step_paths, *step_paths], named_paths(method), self.spec.name
-            ),
+            imports=unknown_files(given, named_paths(method), self.spec.name, self.code.source),
             files=named_files_digest(method),
             variant=_with_lost_params(self.variant, method),
             needs=self.spec.needs,
