@@ -5,6 +5,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
 from functools import partial
 from pathlib import Path
 
@@ -22,8 +23,8 @@ class KnownFile:
     videos: tuple[str, ...] = ()
     renamed: dict[str, str] = field(default_factory=dict)
     """What its names for the steps have become."""
-    sequence_sha256: str = ""
-    """Of its spans' names in order of time, which a corrected time leaves as they are."""
+    names: tuple[str, ...] = ()
+    """Its spans' names, in the order in which they first occur."""
 
 
 class Renames:
@@ -108,15 +109,16 @@ class Renames:
         new_keys = {key for key in parts_by_key if before[key].sha256 != checksums[key]}
         for key, parts in parts_by_key.items():
             known = before[key]
-            sequence = _sequence_checksum(parts)
+            names = _names_in_order(parts)
+            renamed = known.renamed
             has_changed = key in new_keys and known.sha256 != ""
-            has_same_names = sequence != "" and sequence == known.sequence_sha256
-            # Only the last run could show whether the change brought its names up to date.
-            if has_changed and not has_same_names and not _can_be_compared(parts, earlier):
-                known = KnownFile()
+            # A change may have brought its names up to date. If the last run can't tell, the
+            # file's own earlier names must.
+            if has_changed and not _can_be_compared(parts, earlier):
+                renamed = renamed if _still_has_old_names(names, known) else {}
             videos = tuple(part.video for part in parts)
             self._known.pop(key, None)
-            self._known[key] = KnownFile(checksums[key], videos, known.renamed, sequence)
+            self._known[key] = KnownFile(checksums[key], videos, renamed, names)
         return new_keys
 
     def _key(self, path: Path) -> str:
@@ -154,14 +156,20 @@ def _takes(videos: Iterable[str]) -> set[str]:
     return {video.rpartition("/")[2] for video in videos}
 
 
-def _sequence_checksum(parts: Sequence[LabelFile]) -> str:
+def _names_in_order(parts: Sequence[LabelFile]) -> tuple[str, ...]:
     """Empty for a file whose spans can't be read without its recordings."""
-    if not any(part.spans for part in parts):
-        return ""
-    names = sorted(
-        [span.name for span in sorted(part.spans, key=lambda span: span.start)] for part in parts
-    )
-    return hashlib.sha256(repr(names).encode()).hexdigest()
+    names = []
+    for part in sorted(parts, key=lambda part: part.video):
+        names += [span.name for span in sorted(part.spans, key=lambda span: span.start)]
+    return tuple(dict.fromkeys(names))
+
+
+def _still_has_old_names(names: Sequence[str], known: KnownFile) -> bool:
+    """Whether a changed file's names are more like those that it had than like their renamings."""
+    renamed = _as_read(known.renamed)
+    current = [renamed.get(name, name) for name in known.names]
+    like_old = SequenceMatcher(a=names, b=known.names).ratio()
+    return like_old > SequenceMatcher(a=names, b=current).ratio()
 
 
 def _can_be_compared(parts: Sequence[LabelFile], earlier: Procedure | None) -> bool:

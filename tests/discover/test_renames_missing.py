@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from procbench import InputError
-from tests.discover.scripted import WHOLE, discover, write_job
-from tests.discover.test_corrections import write_labels
+from tests.discover.scripted import WHOLE, discover, spans, write_job
+from tests.discover.test_corrections import names, write_labels
 from tests.discover.test_renames import OLD, SWAPPED, assert_named, table
 
 RENAMED = [*"XYCDE"]
@@ -40,6 +40,24 @@ def test_a_file_may_be_edited_while_its_recording_is_set_aside(job, run_before, 
     discover(job, labels="labels")
     Path("aside.npy").rename(recording)
     assert_named(discover(job, labels="labels"), SWAPPED)
+
+
+@pytest.mark.parametrize("saved_names", [OLD, SWAPPED])
+@pytest.mark.parametrize(
+    ("old", "new"), [("E,40,50\n", ""), ("D,30", "background,28,30\nD,30")], ids=["less", "more"]
+)
+def test_so_may_its_rows_be_added_and_deleted(job, old, new, saved_names):
+    for name in ("a.csv", "b.csv"):
+        write_labels(name, table(OLD))
+    discover(job, labels="labels", names=SWAPPED)
+    (recording,) = Path(job).rglob("a.npy")
+    recording.rename("aside.npy")
+    write_labels("a.csv", table(saved_names).replace(old, new))
+    discover(job, labels="labels")
+    Path("aside.npy").rename(recording)
+    document = discover(job, labels="labels")
+    assert names(document) == SWAPPED
+    assert spans(document, "a")[:2] == [("B", 0, 10), ("A", 10, 20)]
 
 
 def test_a_new_file_with_names_that_two_steps_have_had_is_refused(job):
