@@ -1,7 +1,8 @@
 """A cached step that reads a file gives no stale result, by its key or else by `force`."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -145,8 +146,7 @@ def test_a_unit_is_reused_if_a_parameter_names_what_its_steps_are_given(here, tm
 
 def read_through_a_step(folder):
     CALLS.append("outer")
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(procbench.cached, read_number, [Path(folder)]).result()
+    return procbench.cached(read_number, [Path(folder)])
 
 
 @pytest.mark.parametrize(("kind", "outer_calls"), [(Path, 2), (str, 3)])
@@ -187,3 +187,67 @@ def test_the_steps_of_a_feature_reader_are_not_the_methods(tmp_path, caplog):
     assert not run().failed
     assert (run().ran, len(CALLS)) == (0, 1)
     assert "cached step" not in caplog.text
+
+
+def test_a_step_is_kept_for_a_video_whose_own_reader_has_steps(tmp_path):
+    CALLS.clear()
+    read = partial(read_features, write(tmp_path / "features.txt", "1\n" * 6))
+    for _ in range(2):
+        procbench.cached(first_features, [procbench.Video("a", 6, read=read)])
+    assert len(CALLS) == 1
+
+
+def read_number_at_once(folders, report):
+    report()
+    return read_number(folders)
+
+
+def test_steps_that_run_at_once_are_all_kept(tmp_path):
+    CALLS.clear()
+    folders = [write(tmp_path / name / "number", name).parent for name in "01"]
+    step = partial(procbench.cached, read_number_at_once)
+    first_has_begun, second_has_ended = threading.Event(), threading.Event()
+
+    def wait_for_the_second():
+        first_has_begun.set()
+        second_has_ended.wait()
+
+    with ThreadPoolExecutor(1) as pool:
+        first = pool.submit(step, folders[:1], wait_for_the_second)
+        try:
+            assert first_has_begun.wait(60)
+            step(folders[1:], report=list)
+        finally:
+            second_has_ended.set()
+    assert first.result()["value"] == 0
+    assert [step([folder], report=list)["value"] for folder in folders] == [0, 1]
+    assert len(CALLS) == 2
+
+
+@dataclass
+class Network:
+    width: int
+
+
+def build(kind):
+    return {"width": kind(3).width}
+
+
+def test_a_class_may_be_an_argument():
+    assert procbench.cached(build, Network)["width"] == 3
+
+
+class HasAFallback(procbench.DiscoveryMethod):
+    fallback: str
+    models: Path | None = None
+
+    def discover(self, task):
+        folder = self.models or Path(self.fallback)
+        return constant(task, int(procbench.cached(read_number, [folder])["value"]))
+
+
+def test_naming_a_file_brings_reuse_back_within_one_process(here, tmp_path):
+    old, new = (write(tmp_path / name / "number", name).parent for name in "01")
+    assert here(HasAFallback, params={"fallback": str(old)}) == ([0], 1)
+    for ran in (1, 0):
+        assert here(HasAFallback, params={"fallback": str(old), "models": new}) == ([1], ran)

@@ -26,7 +26,7 @@ def named_paths(value: Any) -> Iterator[Path]:
         yield value
     elif isinstance(value, BaseModel):
         yield from named_paths([dict(value), value.__pydantic_private__])
-    elif dataclasses.is_dataclass(value):
+    elif dataclasses.is_dataclass(value) and not isinstance(value, type):
         yield from named_paths([getattr(value, field.name) for field in dataclasses.fields(value)])
     elif isinstance(value, Mapping):
         yield from named_paths(list(value.items()))

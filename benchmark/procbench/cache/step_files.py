@@ -6,11 +6,12 @@ arguments name. If a step is given any other, the caller's result must not be re
 
 import logging
 import os
+import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -20,23 +21,27 @@ from procbench.contracts.data import Video
 
 log = logging.getLogger("procbench")
 
-# Shared by all threads, since a method or a step may call its steps from a pool.
-_watchers: dict[object, list[Path]] = {}
-_is_reading_features = ContextVar("is_reading_features", default=False)
 
-# A method that keeps what it has loaded calls the step only in its first unit of a process.
-_not_named_by_method: dict[tuple[str, str | None], set[Path]] = defaultdict(set)
+@dataclass(eq=False)
+class _Watcher:
+    thread: int | None
+    paths: list[Path] = field(default_factory=list)
+
+
+_watchers: list[_Watcher] = []
+_is_reading_features = ContextVar("is_reading_features", default=False)
+_not_named_by_method: dict[tuple[object, ...], set[Path]] = defaultdict(set)
 
 
 @contextmanager
-def watching_steps() -> Iterator[list[Path]]:
+def watching_steps(*, only_this_thread: bool = False) -> Iterator[list[Path]]:
     """A list that gets each path among the arguments of the cached steps in the block."""
-    key = object()
-    _watchers[key] = []
+    watcher = _Watcher(threading.get_ident() if only_this_thread else None)
+    _watchers.append(watcher)
     try:
-        yield _watchers[key]
+        yield watcher.paths
     finally:
-        del _watchers[key]
+        _watchers.remove(watcher)
 
 
 def note_step(given: Iterable[Path]) -> None:
@@ -44,8 +49,9 @@ def note_step(given: Iterable[Path]) -> None:
         return
     # Absolute now, as the method may change the working folder.
     paths = [_absolute(path) for path in given]
-    for watcher in list(_watchers.values()):
-        watcher.extend(paths)
+    for watcher in _watchers.copy():
+        if watcher.thread in (None, threading.get_ident()):
+            watcher.paths.extend(paths)
 
 
 def with_unwatched_reader(video: Video) -> Video:
@@ -64,11 +70,15 @@ def paths_not_named(paths: Iterable[Path], named: Iterable[Path]) -> list[Path]:
     return [path for path in paths if not any(map(path.is_relative_to, covered))]
 
 
-def unknown_files(
-    paths: Iterable[Path], named: Iterable[Path], method: str, source: str | None
+def bar_reuse_if_not_named(
+    paths: Iterable[Path], named: Sequence[Path], method: str, source: str | None
 ) -> dict[str, str]:
-    """An entry for a record's `imports` that bars its reuse, unless `named` covers every path."""
-    earlier = _not_named_by_method[method, source]
+    """Warn, and give an entry for a record's `imports`, unless `named` covers every path.
+
+    Such paths are remembered for the method's later units in this process, since a method that
+    keeps what it has loaded calls the step only in its first.
+    """
+    earlier = _not_named_by_method[method, source, *named]
     others = paths_not_named([*paths, *sorted(earlier)], named)
     if not others:
         return {}

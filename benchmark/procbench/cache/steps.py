@@ -74,20 +74,28 @@ def cached(
             call.arguments[name] = copy.deepcopy(value)
     compute = partial(function, *call.args, **call.kwargs)
     keyed = {name: value for name, value in call.arguments.items() if name != "report"}
-    paths = list(named_paths(keyed))
-    note_step(paths)
     if not _is_plain_function(function) or any(map(callable, keyed.values())):
         return dict(compute())
+    paths = list(named_paths(keyed))
+    note_step(paths)
     # An argument's class is code that runs too.
     code = code_of(function, *map(type, keyed.values()))
     # The source doesn't show a global setting that a script, or the method itself, has changed.
     state = state_of(function).digest
     if code.source is None or state is None:
         return dict(compute())
-    key = digest(code.source, state, keyed, named_files_digest(keyed))
-    with watching_steps() as inner_paths:
+    # The key covers what a video's own reader gives, and so the files of that reader's steps.
+    with watching_steps(only_this_thread=True) as reader_paths:
+        key = digest(code.source, state, keyed, named_files_digest(keyed))
+    covered = [*paths, *reader_paths]
+    # A step in another thread may be running beside this one, and not inside it.
+    with watching_steps(only_this_thread=True) as inner_paths:
         return remember(
-            key, compute, code, _force_id, may_keep=lambda: not paths_not_named(inner_paths, paths)
+            key,
+            compute,
+            code,
+            _force_id,
+            may_keep=lambda: not paths_not_named(inner_paths, covered),
         )
 
 

@@ -6,7 +6,7 @@ from procbench.cache.code import merged_imports
 from procbench.cache.generators import seeded_generators
 from procbench.cache.imports import running
 from procbench.cache.named_files import named_paths
-from procbench.cache.step_files import unknown_files, watching_steps, with_unwatched_reader
+from procbench.cache.step_files import bar_reuse_if_not_named, watching_steps, with_unwatched_reader
 from procbench.cache.stopwatch import stopwatch
 from procbench.contracts.data import Task
 from procbench.contracts.method import Method
@@ -32,7 +32,8 @@ def predict(unit: Unit, task: Task, method: Method, device: str, status: Status)
         with watching_steps() as step_paths, stopwatch() as watch:
             answer = track.run(method, given, name)
         seconds = watch.seconds
-    imports = unit.code.other_imports() | unknown_files(step_paths, named, name, unit.code.source)
+    imports = unit.code.other_imports()
+    imports |= bar_reuse_if_not_named(step_paths, named, name, unit.code.source)
     measured = Measurements(
         seconds=seconds,
         peak_memory_mb=peak_memory_mb(),

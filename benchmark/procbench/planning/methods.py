@@ -16,7 +16,7 @@ from procbench.cache.generators import seeded_generators
 from procbench.cache.imports import running
 from procbench.cache.named_files import named_files_digest, named_paths
 from procbench.cache.state import has_own_name, state_of
-from procbench.cache.step_files import unknown_files, watching_steps
+from procbench.cache.step_files import bar_reuse_if_not_named, watching_steps
 from procbench.contracts.method import CompletionMethod, DiscoveryMethod, Method
 from procbench.contracts.specs import MethodSpec
 from procbench.errors import InputError, require_utf8, unknown
@@ -68,13 +68,13 @@ class ChosenMethod:
             # A script may have changed the class since its import.
             state = state_of(self.kind).digest
             source = None if state is None else digest(source, state)
-        given = [*self.step_paths, *step_paths]
+        given, named = [*self.step_paths, *step_paths], list(named_paths(method))
         return MethodInfo(
             name=self.spec.name,
             params=scrub_values(method.changed()),
             defaults=_numeric_defaults(method),
             source=source,
-            imports=unknown_files(given, named_paths(method), self.spec.name, self.code.source),
+            imports=bar_reuse_if_not_named(given, named, self.spec.name, self.code.source),
             files=named_files_digest(method),
             variant=_with_lost_params(self.variant, method),
             needs=self.spec.needs,
