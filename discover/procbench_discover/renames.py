@@ -76,24 +76,27 @@ class Renames:
             file = parts[0]
             names = current | _as_read(self._known[key].renamed)
             matched = [part for part in parts if part.is_matched]
-            used = list(dict.fromkeys(span.name for part in matched for span in part.spans))
+            # A file whose recordings are all missing may have been brought up to date too.
+            judged = matched or parts
+            used = list(dict.fromkeys(span.name for part in judged for span in part.spans))
             changed = [name for name in used if names.get(name) != current.get(name)]
-            agreement = partial(_agreement, matched, earlier)
+            agreement = partial(_agreement, judged, earlier)
             is_new = key in new_keys
             # Whoever edited the file may have brought its names up to date.
             if changed and is_new and agreement(current) > agreement(names):
                 names = current
                 self._known[key] = replace(self._known[key], renamed={})
                 notes.append(f"{file.path.name} is now read with the steps' current names.")
-            elif changed:
+            elif changed and matched:
                 pairs = [f"{old} as {names[old]}" for old in used if names.get(old, old) != old]
                 notes.append(
                     f"{file.path.name} has the names from before a renaming, and is read "
                     f"so: {', '.join(pairs)}."
                 )
-            elif not file.is_edit and (is_new or _adds_recording(parts, earlier)):
+            elif matched and not file.is_edit and (is_new or _adds_recording(parts, earlier)):
                 notes += _notes_on_new_file(file, used, earlier.steps)
-            notes += _check_unmixed(file, used, names, earlier.steps)
+            if matched:
+                notes += _check_unmixed(file, used, names, earlier.steps)
             updated += [_with_names(part, names) for part in parts]
         return updated, notes
 
@@ -157,7 +160,6 @@ def _takes(videos: Iterable[str]) -> set[str]:
 
 
 def _names_in_order(parts: Sequence[LabelFile]) -> tuple[str, ...]:
-    """Empty for a file whose spans can't be read without its recordings."""
     names = []
     for part in sorted(parts, key=lambda part: part.video):
         names += [span.name for span in sorted(part.spans, key=lambda span: span.start)]
@@ -173,11 +175,11 @@ def _still_has_old_names(names: Sequence[str], known: KnownFile) -> bool:
 
 
 def _can_be_compared(parts: Sequence[LabelFile], earlier: Procedure | None) -> bool:
-    """Whether a file is the output's, or labels a recording of both this run and the last."""
+    """Whether a file is the output's, or has spans for a recording of the last run."""
     if any(part.is_edit for part in parts):
         return True
     last_run = _takes(timeline.name for timeline in earlier.timelines) if earlier else set()
-    return not last_run.isdisjoint(_takes(part.video for part in parts if part.is_matched))
+    return not last_run.isdisjoint(_takes(part.video for part in parts if part.spans))
 
 
 def _as_read(names: Mapping[str, str]) -> dict[str, str]:

@@ -7,7 +7,7 @@ import pytest
 from procbench import InputError
 from tests.discover.scripted import WHOLE, discover, spans, write_job
 from tests.discover.test_corrections import names, write_labels
-from tests.discover.test_renames import OLD, SWAPPED, assert_named, table
+from tests.discover.test_renames import OLD, SHIFTED, SWAPPED, assert_named, table
 
 RENAMED = [*"XYCDE"]
 WRONG_TIME = table(OLD).replace("28", "27")
@@ -58,6 +58,21 @@ def test_so_may_its_rows_be_added_and_deleted(job, old, new, saved_names):
     document = discover(job, labels="labels")
     assert names(document) == SWAPPED
     assert spans(document, "a")[:2] == [("B", 0, 10), ("A", 10, 20)]
+
+
+@pytest.mark.parametrize("new", [SWAPPED, SHIFTED])
+@pytest.mark.parametrize("rows_before", [slice(0, 1), slice(1, 5), slice(2, 5)], ids=str)
+def test_so_may_it_be_finished_with_the_old_names(job, rows_before, new):
+    heading, *rows = table(OLD).splitlines(keepends=True)
+    write_labels("a.csv", "".join([heading, *rows[rows_before]]))
+    write_labels("b.csv", table(OLD))
+    discover(job, labels="labels", names=new)
+    (recording,) = Path(job).rglob("a.npy")
+    recording.rename("aside.npy")
+    write_labels("a.csv", table(OLD))
+    discover(job, labels="labels")
+    Path("aside.npy").rename(recording)
+    assert_named(discover(job, labels="labels"), new)
 
 
 def test_a_new_file_with_names_that_two_steps_have_had_is_refused(job):
