@@ -136,11 +136,12 @@ class Renames:
     ) -> KnownFile:
         """The known file with these bytes, or else at this path, or else for these recordings."""
         videos = {part.video for part in parts}
+        takes = _takes(videos)
         is_edit = any(part.is_edit for part in parts)
         best = KnownFile()
         best_match = (False, False, False)
         for known_key, known in reversed(self._known.items()):
-            same_takes = not _takes(videos).isdisjoint(_takes(known.videos))
+            same_takes = not takes.isdisjoint(_takes(known.videos))
             has_moved = checksums.get(known_key) != known.sha256
             match = (
                 # A copy for another recording is a new file, as is a table with only other ones.

@@ -1,5 +1,6 @@
 """Label files that change after a renaming, while their recordings are missing."""
 
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,14 @@ from tests.discover.test_renames import OLD, SHIFTED, SWAPPED, assert_named, tab
 
 RENAMED = [*"XYCDE"]
 WRONG_TIME = table(OLD).replace("28", "27")
+
+
+@contextmanager
+def set_aside(job, file_name):
+    (recording,) = Path(job).rglob(file_name)
+    recording.rename("aside.npy")
+    yield
+    Path("aside.npy").rename(recording)
 
 
 @pytest.mark.parametrize("last", [SWAPPED, RENAMED])
@@ -32,13 +41,11 @@ def test_a_file_may_be_edited_while_its_recording_is_set_aside(job, run_before, 
     write_labels("b.csv", table(OLD))
     write_labels("a.csv", WRONG_TIME)
     discover(job, labels="labels", names=SWAPPED)
-    (recording,) = Path(job).rglob("a.npy")
-    recording.rename("aside.npy")
-    if run_before:
+    with set_aside(job, "a.npy"):
+        if run_before:
+            discover(job, labels="labels")
+        write_labels("a.csv", table(saved_names))
         discover(job, labels="labels")
-    write_labels("a.csv", table(saved_names))
-    discover(job, labels="labels")
-    Path("aside.npy").rename(recording)
     assert_named(discover(job, labels="labels"), SWAPPED)
 
 
@@ -50,11 +57,9 @@ def test_so_may_its_rows_be_added_and_deleted(job, old, new, saved_names):
     for name in ("a.csv", "b.csv"):
         write_labels(name, table(OLD))
     discover(job, labels="labels", names=SWAPPED)
-    (recording,) = Path(job).rglob("a.npy")
-    recording.rename("aside.npy")
-    write_labels("a.csv", table(saved_names).replace(old, new))
-    discover(job, labels="labels")
-    Path("aside.npy").rename(recording)
+    with set_aside(job, "a.npy"):
+        write_labels("a.csv", table(saved_names).replace(old, new))
+        discover(job, labels="labels")
     document = discover(job, labels="labels")
     assert names(document) == SWAPPED
     assert spans(document, "a")[:2] == [("B", 0, 10), ("A", 10, 20)]
@@ -67,11 +72,9 @@ def test_so_may_it_be_finished_with_the_old_names(job, rows_before, new):
     write_labels("a.csv", "".join([heading, *rows[rows_before]]))
     write_labels("b.csv", table(OLD))
     discover(job, labels="labels", names=new)
-    (recording,) = Path(job).rglob("a.npy")
-    recording.rename("aside.npy")
-    write_labels("a.csv", table(OLD))
-    discover(job, labels="labels")
-    Path("aside.npy").rename(recording)
+    with set_aside(job, "a.npy"):
+        write_labels("a.csv", table(OLD))
+        discover(job, labels="labels")
     assert_named(discover(job, labels="labels"), new)
 
 

@@ -86,7 +86,7 @@ def cached(
         return dict(compute())
     # The key covers what a video's own reader gives, and so the files of that reader's steps.
     with watching_steps(only_this_thread=True) as reader_paths:
-        key = digest(code.source, state, keyed, named_files_digest(keyed))
+        key = digest(code.source, state, keyed, named_files_digest(paths))
     covered = [*paths, *reader_paths]
     # A step in another thread may be running beside this one, and not inside it.
     with watching_steps(only_this_thread=True) as inner_paths:

@@ -75,7 +75,7 @@ class ChosenMethod:
             defaults=_numeric_defaults(method),
             source=source,
             imports=bar_reuse_if_not_named(given, named, self.spec.name, self.code.source),
-            files=named_files_digest(method),
+            files=named_files_digest(named),
             variant=_with_lost_params(self.variant, method),
             needs=self.spec.needs,
             baseline=self.spec.baseline,
